@@ -1,0 +1,1 @@
+"""Speed against the usual libraries, measured in one run."""

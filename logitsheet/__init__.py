@@ -1,0 +1,1 @@
+"""The `logitsheet` command: one thin module per subcommand."""

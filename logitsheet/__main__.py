@@ -1,0 +1,6 @@
+"""`python -m logitsheet`."""
+
+from logitsheet.cli import main
+
+if __name__ == "__main__":
+    main()

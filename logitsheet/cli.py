@@ -1,0 +1,28 @@
+"""Joins the subcommands. Each imports its libraries only when it runs, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from core.errors import InputError
+
+app = typer.Typer(
+    help="Logistic regression, ROC curves and cost decisions in a spreadsheet.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def options() -> None:
+    pass
+
+
+def main() -> None:
+    """Run a subcommand. Bad input and file trouble end in one line and exit code 2."""
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"logitsheet: {error}", file=sys.stderr)
+        sys.exit(2)

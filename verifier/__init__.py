@@ -1,0 +1,1 @@
+"""Reads a workbook, compares it with statsmodels, names mistakes and marks."""

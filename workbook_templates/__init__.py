@@ -1,0 +1,1 @@
+"""Labs, their data, and the workbooks made from them."""
