@@ -1,0 +1,253 @@
+"""A workbook opened for reading. Each sheet, and its formulas, are read when first asked for."""
+
+import io
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from core.arrays import Bools, Floats
+from verifier.files.formulas import Formulas
+from verifier.files.package import Chart, Package, Table, UnreadableError, open_archive
+from verifier.refs import LAST_COLUMN, LAST_ROW, Area, RefError, TableRef, parse_area, parse_table_ref
+
+__all__ = [
+    "Book",
+    "Cell",
+    "CellError",
+    "Chart",
+    "Sheet",
+    "Table",
+    "UnreadableError",
+    "open_book",
+    "to_numbers",
+]
+
+MOST_FILE_BYTES = 200_000_000
+
+Cell = Any  # float, int, bool, str, a date or time, CellError (its `.value` is "#N/A"), or None for a blank
+
+
+def to_numbers(cells: Sequence[Cell]) -> Floats:
+    """TRUE is 1. Blanks, errors, dates and all text, even "0.1", are NaN."""
+    if set(map(type, cells)) <= {float, int, bool}:
+        return np.array(cells, dtype=float)
+    return np.array([cell if isinstance(cell, float | int) else math.nan for cell in cells], dtype=float)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The values of one sheet. `rows` is a rectangle that starts at A1."""
+
+    name: str
+    rows: list[list[Cell]]
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0]) if self.rows else 0
+
+    def column(self, column: int, top: int, bottom: int) -> list[Cell]:
+        """Blank wherever it lies outside the cells in use."""
+        if not 1 <= column <= self.width:
+            return [None] * (bottom - top + 1)
+        at = column - 1
+        cells = [row[at] for row in self.rows[max(top - 1, 0) : max(bottom, 0)]]
+        above = [None] * (min(bottom, 0) - top + 1)
+        return above + cells + [None] * (bottom - top + 1 - len(above) - len(cells))
+
+
+class Book:
+    """Only .xlsx and .xlsm have tables, names, charts and formulas here; see `full`."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.engine: str | None = None  # what recalculated it, if the file stored no results
+        self.uncalculated: Area | None = None  # the first formula that still has no result
+        self._sheets: dict[str, Sheet] = {}
+        self._formulas: dict[str, Formulas] = {}
+        self._numbers: dict[Area, Floats] = {}
+        with self._reading():
+            package = Package(open_archive(data)) if data.startswith(b"PK") else None
+            self._package = package if package and package.is_xlsx else None
+            self._values = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in self._values.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.sheet_names = [sheet.name for sheet in sheets]
+        self.hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
+
+    @property
+    def full(self) -> bool:
+        """Whether more than values can be read."""
+        return self._package is not None
+
+    def sheet(self, name: str) -> Sheet:
+        if name not in self._sheets:
+            with self._reading():
+                cells = self._values.get_sheet_by_name(name, load_merged_cells=False)
+                rows = cells.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+            self._sheets[name] = Sheet(name, rows)
+        return self._sheets[name]
+
+    def value(self, area: Area) -> Cell:
+        """The first cell."""
+        return self.sheet(area.sheet).column(area.left, area.top, area.top)[0]
+
+    def columns(self, area: Area) -> list[list[Cell]]:
+        sheet = self.sheet(area.sheet)
+        return [sheet.column(column, area.top, area.bottom) for column in range(area.left, area.right + 1)]
+
+    def cells(self, area: Area) -> list[Cell]:
+        """A flat list, row by row: the natural form of one column or one row."""
+        columns = self.columns(area)
+        return columns[0] if area.width == 1 else [cell for row in zip(*columns, strict=True) for cell in row]
+
+    def numbers(self, area: Area) -> Floats:
+        """`cells` through `to_numbers`. The array is shared, so it is read-only."""
+        if area not in self._numbers:
+            self._numbers[area] = to_numbers(self.cells(area))
+            self._numbers[area].flags.writeable = False
+        return self._numbers[area]
+
+    def errors(self, area: Area) -> list[tuple[Area, str]]:
+        """Each error cell and its text, such as `#DIV/0!`."""
+        cells = enumerate(self.cells(area))
+        return [(area.nth(index), cell.value) for index, cell in cells if isinstance(cell, CellError)]
+
+    def formula(self, area: Area) -> str | None:
+        """The first cell's formula, with its `=`, as the file stores it."""
+        return self._formulas_of(area.sheet).text(area.at(0))
+
+    def has_formula(self, area: Area) -> Bools:
+        """Flat, like `cells`."""
+        return self._formulas_of(area.sheet).mask(area).ravel()
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        with self._reading():
+            tables = self._package.tables() if self._package else ()
+            return [table for table in tables if table.body.sheet in self.sheet_names]
+
+    @cached_property
+    def charts(self) -> list[Chart]:
+        with self._reading():
+            return list(self._package.charts()) if self._package else []
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Defined name, in lower case -> its formula."""
+        with self._reading():
+            names = self._package.names() if self._package else {}
+        return {name.casefold(): formula for name, formula in names.items()}
+
+    def table(self, name: str) -> Table | None:
+        return next((table for table in self.tables if table.name.casefold() == name.casefold()), None)
+
+    def find(self, reference: str, sheet: str = "") -> Area | None:
+        """Like `resolve`, but None for what is not there, such as a name whose cells were deleted."""
+        try:
+            return self.resolve(reference, sheet)
+        except RefError:
+            return None
+
+    def resolve(self, reference: str, sheet: str = "") -> Area:
+        """The cells of `'Sheet'!A2:A99`, `Table[col]`, a table or a defined name, in any letter case."""
+        text = reference.strip().removeprefix("=")
+        text = self.names.get(text.casefold(), text)
+        if table := self.table(text):
+            return table.body
+        if area := parse_area(text, sheet):
+            return self._on_sheet(area, reference)
+        if table_ref := parse_table_ref(text):
+            return self._in_table(table_ref)
+        raise RefError(
+            f"Cannot find {reference!r} in {self.name}. Write it as 'Sheet'!A2:A99 or Table[column]."
+        )
+
+    def _on_sheet(self, area: Area, reference: str) -> Area:
+        if not area.sheet and len(self.sheet_names) != 1:
+            example = replace(area, sheet=next(iter(self.sheet_names), "Sheet"))
+            raise RefError(f"Say which sheet {reference!r} is on, as in {example}.")
+        name = _choose(area.sheet or self.sheet_names[0], self.sheet_names, "sheet", self.name)
+        if area.bottom < LAST_ROW and area.right < LAST_COLUMN and area.height * area.width <= LAST_ROW:
+            return replace(area, sheet=name)
+        used = self.sheet(name)  # whole columns and the like stop at the last cell in use
+        bottom, right = min(area.bottom, used.height), min(area.right, used.width)
+        return Area(name, area.top, area.left, max(bottom, area.top), max(right, area.left))
+
+    def _in_table(self, ref: TableRef) -> Area:
+        if not self.full:
+            raise RefError(
+                f"Tables are read from .xlsx and .xlsm only. For {self.name}, write 'Sheet'!A2:A99."
+            )
+        tables = {table.name: table for table in self.tables}
+        table = tables[_choose(ref.table, tables, "table", self.name)]
+        chosen = [
+            table.headers.index(_choose(name, table.headers, "column", table.name)) for name in ref.columns
+        ]
+        area = table.body
+        if chosen:
+            area = replace(area, left=area.left + min(chosen), right=area.left + max(chosen))
+        if ref.specifiers - {"#all", "#data", "#headers"}:
+            raise RefError(f"Name whole columns of {table.name}, as in {table.name}[column].")
+        if ref.specifiers == {"#headers"}:
+            return area.row(-1)
+        return replace(area, top=area.top - 1) if ref.specifiers - {"#data"} else area
+
+    def _formulas_of(self, sheet: str) -> Formulas:
+        if sheet not in self._formulas:
+            with self._reading():
+                xml = self._package.read(self._package.sheet_parts[sheet]) if self._package else b""
+            self._formulas[sheet] = Formulas(sheet, xml)
+        return self._formulas[sheet]
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Damage shows as almost any exception of the zip, XML or Rust code, a panic included."""
+        try:
+            yield
+        except UnreadableError as error:
+            raise UnreadableError(f"Cannot read {self.name}: {error}.") from None
+        except PasswordError:
+            raise UnreadableError(
+                f"Cannot read {self.name}: it is protected by a password. Save a copy without one."
+            ) from None
+        except (KeyboardInterrupt, SystemExit, MemoryError):
+            raise
+        except BaseException as error:
+            raise UnreadableError(
+                f"Cannot read {self.name}: it is damaged, or is not a workbook. Save it again as .xlsx."
+            ) from error
+
+
+def _choose(wanted: str, names: Iterable[str], kind: str, owner: str) -> str:
+    folded = {name.strip().casefold(): name for name in names}
+    key = wanted.strip().casefold()
+    if key in folded:
+        return folded[key]
+    nearest = get_close_matches(key, folded, n=1, cutoff=0)
+    hint = f" The nearest is {folded[nearest[0]]!r}." if nearest else ""
+    raise RefError(f"{owner} has no {kind} named {wanted!r}.{hint}")
+
+
+def open_book(path: Path) -> Book:
+    """Reads the file once and lets go of it. Raises `UnreadableError` with one clear line."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_FILE_BYTES + 1)
+    except OSError as error:
+        raise UnreadableError(f"Cannot read {path}: {(error.strerror or 'no access').lower()}.") from None
+    if len(data) > MOST_FILE_BYTES:
+        raise UnreadableError(
+            f"Cannot read {path.name}: it is past the limit of {MOST_FILE_BYTES // 10**6} MB."
+        )
+    return Book(path.name, data)

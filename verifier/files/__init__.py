@@ -1,0 +1,1 @@
+"""What lies under `verifier.book`: the parts of a workbook file, none of which is trusted."""

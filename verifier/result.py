@@ -1,0 +1,81 @@
+"""What verifying one workbook found. Every report, and marking, is drawn from this alone."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from verifier.refs import Area
+
+if TYPE_CHECKING:
+    from verifier.comparison import Comparison
+
+Status = Literal["ok", "mistakes", "incomplete", "unreadable"]
+StepState = Literal["done", "wrong", "empty", "not checked"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One mistake or remark: what the cell holds, what is wrong and how to mend it.
+
+    `message` never gives the right answer away. That goes in `key`, as a sentence of its own
+    ("The right count is 2,168."), so that a feedback page can leave it out.
+    """
+
+    code: str
+    sheet: str
+    cell: str
+    message: str
+    step: str = ""
+    key: str = ""
+
+    @classmethod
+    def at(cls, code: str, where: Area | None, message: str, step: str = "", key: str = "") -> "Finding":
+        """A finding at the first cell of `where`, or about the whole workbook."""
+        sheet, cell = (where.sheet, where.at(0, 0).address) if where else ("", "")
+        return cls(code, sheet, cell, message, step, key)
+
+    @property
+    def place(self) -> str:
+        return "!".join(part for part in (self.sheet, self.cell) if part)
+
+    def text(self, with_key: bool = True) -> str:
+        return f"{self.message} {self.key}" if with_key and self.key else self.message
+
+
+@dataclass(frozen=True)
+class Written:
+    """A question answered in words, which only a person can mark."""
+
+    name: str
+    question: str
+    answer: str
+
+
+@dataclass
+class Result:
+    """Filled in stage by stage. It holds no cells, so it is cheap to send between processes."""
+
+    file: str
+    findings: list[Finding] = field(default_factory=list)  # mistakes only, root causes first
+    remarks: list[Finding] = field(default_factory=list)  # cost nothing
+    located: dict[str, str] = field(default_factory=dict)  # what was taken for what: part -> reference
+    steps: dict[str, StepState] = field(default_factory=dict)
+    written: list[Written] = field(default_factory=list)
+    student: str | None = None
+    synthetic: bool = False
+    engine: str | None = None  # what supplied the results, when the file stored none
+    comparison: "Comparison | None" = None
+    error: str | None = None  # why the file could not be read
+
+    @property
+    def status(self) -> Status:
+        """Never `ok` unless something was checked."""
+        if self.error is not None:
+            return "unreadable"
+        if self.findings:
+            return "mistakes"
+        states = set(self.steps.values())
+        return "ok" if "done" in states and "empty" not in states else "incomplete"
+
+    @property
+    def exit_code(self) -> int:
+        return {"ok": 0, "unreadable": 2}.get(self.status, 1)
