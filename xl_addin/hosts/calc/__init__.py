@@ -1,0 +1,1 @@
+"""LibreOffice Calc: an extension that hands each call to logitsheet's own Python."""

@@ -1,0 +1,1 @@
+"""Excel on Windows: an .xlam whose VBA wrappers call xlwings' COM server."""
