@@ -1,0 +1,120 @@
+"""The one sort-and-count routine under every curve and metric. A row is flagged if score >= threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.arrays import Bools, Floats, Ints
+from core.errors import InputError
+
+GRID: Floats = np.arange(101) / 100
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The confusion matrix at each of some thresholds. An undefined ratio is NaN."""
+
+    tp: Ints
+    fp: Ints
+    tn: Ints
+    fn: Ints
+
+    @property
+    def flagged(self) -> Ints:
+        return self.tp + self.fp
+
+    @property
+    def accuracy(self) -> Floats:
+        return share(self.tp + self.tn, self.flagged + self.tn + self.fn)
+
+    @property
+    def precision(self) -> Floats:
+        return share(self.tp, self.flagged)
+
+    @property
+    def recall(self) -> Floats:
+        return share(self.tp, self.tp + self.fn)
+
+    @property
+    def f1(self) -> Floats:
+        return share(2 * self.tp, 2 * self.tp + self.fp + self.fn)
+
+    @property
+    def specificity(self) -> Floats:
+        return share(self.tn, self.fp + self.tn)
+
+    @property
+    def fpr(self) -> Floats:
+        return share(self.fp, self.fp + self.tn)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The scores of each class, in rising order.
+
+    >>> ranking = Ranking.of([0, 1, 0, 1], [0.2, 0.5, 0.5, 0.8])
+    >>> ranking.counts([0.5, 0.6]).tp.tolist(), ranking.auc()
+    ([2, 1], 0.875)
+    """
+
+    positives: Floats
+    negatives: Floats
+
+    @classmethod
+    def of(cls, y: ArrayLike, score: ArrayLike) -> "Ranking":
+        actual, scores = np.asarray(y, bool), np.asarray(score, float)
+        positives, negatives = scores.compress(actual), scores.compress(~actual)
+        positives.sort()
+        negatives.sort()
+        return cls(positives, negatives)
+
+    def counts(self, thresholds: ArrayLike) -> Counts:
+        cuts = np.asarray(thresholds, float)
+        fn, tn = self.positives.searchsorted(cuts), self.negatives.searchsorted(cuts)
+        return Counts(len(self.positives) - fn, len(self.negatives) - tn, tn, fn)
+
+    def cuts(self) -> Floats:
+        """One threshold per possible set of flagged rows: infinity for none, then each score, falling."""
+        scores = np.concatenate([self.negatives, self.positives, [np.inf]])
+        scores.sort()
+        return scores[np.append(True, scores[1:] != scores[:-1])][::-1]
+
+    def auc(self) -> float:
+        """The chance that a positive outscores a negative, ties counted half. Never flipped."""
+        require_both_classes(len(self.positives), len(self.negatives))
+        pairs = len(self.positives) * len(self.negatives)
+        if len(self.positives) <= len(self.negatives):
+            return float(outscored(self.positives, self.negatives).sum()) / pairs
+        return (pairs - float(outscored(self.negatives, self.positives).sum())) / pairs
+
+
+def outscored(scores: Floats, rivals: Floats) -> Floats:
+    """For each score, how many of the sorted `rivals` lie below it, a tie counted half."""
+    below = rivals.searchsorted(scores)
+    beaten = below.astype(float)
+    tied = np.flatnonzero(rivals.take(below, mode="clip") == scores)
+    beaten[tied] += (rivals.searchsorted(scores[tied], side="right") - below[tied]) / 2
+    return beaten
+
+
+def share(part: ArrayLike, whole: ArrayLike) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(part, float) / np.asarray(whole, float)
+
+
+def require_both_classes(positives: int, negatives: int) -> None:
+    if not (positives and negatives):
+        raise InputError(
+            f"y is {int(positives > 0)} in every row used, but both outcomes (0 and 1) are needed. "
+            "Check that the range covers all the rows."
+        )
+
+
+def require_each_class(y: Bools, rows: int, purpose: str) -> None:
+    ones = int(np.count_nonzero(y))
+    require_both_classes(ones, len(y) - ones)
+    if (rarer := min(ones, len(y) - ones)) < rows:
+        raise InputError(
+            f"{purpose} needs at least {rows} rows of each outcome, but one has {rarer}. Add rows."
+        )

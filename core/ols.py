@@ -1,0 +1,80 @@
+"""Ordinary least squares: on a 0/1 outcome, the linear probability model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.basis import Basis, blocks, inverse_root
+from core.distributions import f_tail, t_95, t_tails
+from core.fit import Fit
+
+
+@dataclass(frozen=True)
+class OlsFit(Fit):
+    robust_se: Floats  # HC1, since a 0/1 outcome's variance changes with its probability
+    ss_residual: float
+    ss_total: float
+
+    @property
+    def freedom(self) -> int:
+        return self.rows - self.rank
+
+    @property
+    def p(self) -> Floats:
+        return self._each_term(lambda t: t_tails(t, self.freedom))
+
+    @property
+    def half_width(self) -> Floats:
+        return t_95(self.freedom) * self.se
+
+    @property
+    def r2(self) -> float:
+        return 1 - _ratio(self.ss_residual, self.ss_total)
+
+    @property
+    def adjusted_r2(self) -> float:
+        return 1 - (1 - self.r2) * _ratio(self.rows - 1, self.freedom)
+
+    @property
+    def f(self) -> float:
+        return _ratio((self.ss_total - self.ss_residual) * self.freedom, self.ss_residual * (self.rank - 1))
+
+    @property
+    def f_p(self) -> float:
+        return f_tail(self.f, self.rank - 1, self.freedom)
+
+    def predict(self, x: Floats) -> Floats:
+        """Never clipped to 0..1."""
+        return self.linear(x)
+
+
+def fit_ols(x: Floats, y: Floats | Bools) -> OlsFit:
+    """Fit `y` on an intercept and the columns of `x`."""
+    outcome, basis = np.asarray(y, float), Basis.of(np.asarray(x, float))
+    z, (terms, rows) = basis.z, basis.z.shape
+    root = inverse_root(basis.gram, lambda: (z[:, block] for block in blocks(z)))
+    beta, residual = np.zeros(terms), outcome
+    for _ in range(2):  # fitting the residuals again wins back the digits that the first solve lost
+        beta += root @ ((z @ residual) @ root)
+        residual = outcome - beta @ z
+    ss_total = float(outcome.var()) * rows
+    ss_residual = float(residual @ residual)
+    if ss_residual < 1e-26 * ss_total:  # a perfect fit, but for rounding
+        ss_residual, residual = 0.0, np.zeros(rows)
+    scores = (root.T @ z[:, block] * residual[block] for block in blocks(z))
+    sizes, axes = np.linalg.eigh(sum((score @ score.T for score in scores), np.zeros((terms, terms))))
+    return OlsFit(
+        coef=basis.coefficients(beta),
+        se=basis.errors(root) * _ratio(ss_residual, rows - terms) ** 0.5,
+        kept=basis.kept,
+        rows=rows,
+        loglik=-rows / 2 * (1 + np.log(2 * np.pi * ss_residual / rows)) if ss_residual else np.nan,
+        robust_se=basis.errors(root @ axes * np.sqrt(np.abs(sizes))) * _ratio(rows, rows - terms) ** 0.5,
+        ss_residual=ss_residual,
+        ss_total=ss_total,
+    )
+
+
+def _ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom else np.nan
