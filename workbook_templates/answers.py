@@ -1,0 +1,136 @@
+"""The steps of a lab and the answers that each asks for: the words that sheets and marking share.
+
+Every answer is a defined name or a table column, so it is found after a student moves things.
+With a train/test split, everything but the `holdout` step is worked on the train rows.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workbook_templates.manifest import Manifest, Model
+
+# Each maps a defined name, before the model's suffix, to the quantity that it holds.
+REGRESSION = {
+    "Model_Coefs": "coef",  # this and the next three: one column, intercept first
+    "Model_Errors": "se",
+    "Model_T_Stats": "t",
+    "Model_P_Values": "p",
+    "Model_R2": "r2",
+}
+CONFUSION = {"Model_TP": "tp", "Model_FP": "fp", "Model_TN": "tn", "Model_FN": "fn"}  # at Cutoff
+METRICS = {
+    "Model_Accuracy": "accuracy",
+    "Model_Precision": "precision",
+    "Model_Recall": "recall",
+    "Model_F1": "f1",
+}
+CHANGES = {  # this model's metric less the first model's
+    "Accuracy_Change": "accuracy_change",
+    "Precision_Change": "precision_change",
+    "Recall_Change": "recall_change",
+    "F1_Change": "f1_change",
+}
+RECALL_TARGET = {  # at the highest threshold of the grid whose recall reaches Target_Recall
+    "Target_Threshold": "target_threshold",
+    "Target_Precision": "target_precision",
+    "Target_Flagged": "target_flagged",
+}
+OPTIMUM = {"Optimal_Net": "optimal_net", "Optimal_Threshold": "optimal_threshold"}
+BASELINES = {
+    "Cutoff_Net": "cutoff_net",
+    "Flag_All_Net": "flag_all_net",
+    "Flag_None_Net": "flag_none_net",
+    "Break_Even": "break_even",
+}
+COUNTED_ONCE = {"Break_Even_Once": "break_even_once"}  # with TP_Benefit taken as 0
+SCENARIO = {  # with FN_Cost times FN_Multiple
+    "Scenario_Net": "scenario_optimal_net",
+    "Scenario_Threshold": "scenario_optimal_threshold",
+}
+HOLDOUT = {  # on the test rows, at Optimal_Threshold
+    "Test_TP": "test_tp",
+    "Test_FP": "test_fp",
+    "Test_TN": "test_tn",
+    "Test_FN": "test_fn",
+    "Test_Net": "test_net",
+}
+COUNT_COLUMNS = ("TP", "FP", "TN", "FN")
+RATE_COLUMNS = ("Precision", "Recall", "F1", "FPR", "TPR")
+QUESTION_PREFIX = "Answer_"  # of a written answer's box; its question is in the cell to the left
+
+
+@dataclass(frozen=True)
+class Answer:
+    ref: str  # a defined name, or a table's name if there is a `column`
+    quantity: str
+    column: str | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """A unit of work, which has one check in the workbook (`check`) and one mark."""
+
+    kind: str  # what `points` in lab.toml may name, to cover that step of every model
+    model: Model
+    exercise: int
+    title: str
+    answers: tuple[Answer, ...]
+
+    @property
+    def id(self) -> str:
+        return self.kind + self.model.suffix
+
+    @property
+    def check(self) -> str:
+        return f"Check_{self.id}"
+
+
+def steps(manifest: Manifest) -> list[Step]:
+    """Every step of this workbook, in the order that the student meets them."""
+    first, *later = manifest.models
+    found = list(_classifier_steps(first, 1))
+    for model in later:
+        found += _classifier_steps(model, 2)
+        found.append(Step("comparison", model, 2, "Compare the models", _named(CHANGES, model)))
+    for model in manifest.models:
+        found += _curve_steps(model)
+    found.append(Step("recall_target", first, 3, "Reach a recall target", _named(RECALL_TARGET, first)))
+    return [*found, *_money_steps(manifest, first)]
+
+
+def _classifier_steps(model: Model, exercise: int) -> Iterator[Step]:
+    if model.dummies_to_make:
+        dummies = tuple(Answer("DataTable", "dummy", column) for column in model.dummies_to_make)
+        yield Step("dummies", model, exercise, "Make the dummy columns", dummies)
+    scores = (Answer("DataTable", "score", model.score), Answer("DataTable", "flag", model.flag))
+    yield Step("model", model, exercise, "Fit the model", _named(REGRESSION, model))
+    yield Step("scores", model, exercise, "Score and flag every row", scores)
+    yield Step("confusion", model, exercise, "Count the four outcomes", _named(CONFUSION, model))
+    yield Step("metrics", model, exercise, "Work out the metrics", _named(METRICS, model))
+
+
+def _curve_steps(model: Model) -> Iterator[Step]:
+    yield Step("counts", model, 3, "Count at every threshold", _columns(model.table, *COUNT_COLUMNS))
+    yield Step("rates", model, 3, "Turn counts into rates", _columns(model.table, *RATE_COLUMNS))
+    area = _columns(model.table, "Area") + _named({"Model_AUC": "auc"}, model)
+    yield Step("auc", model, 3, "Find the area under the ROC curve", area)
+
+
+def _money_steps(manifest: Manifest, model: Model) -> Iterator[Step]:
+    yield Step("net", model, 4, "Put a value on every threshold", _columns(model.table, "Net"))
+    yield Step("optimum", model, 4, "Find the best threshold", _named(OPTIMUM, model))
+    baselines = BASELINES | (COUNTED_ONCE if manifest.counted_twice else {})
+    yield Step("baselines", model, 4, "Compare with simpler rules", _named(baselines, model))
+    if manifest.scenario:
+        scenario = (Answer("ScenarioTable", "scenario_net", "Net"), *_named(SCENARIO, model))
+        yield Step("scenario", model, 4, "Make a miss cost more", scenario)
+    if manifest.split:
+        yield Step("holdout", model, 4, "Try the threshold on the test rows", _named(HOLDOUT, model))
+
+
+def _named(quantities: dict[str, str], model: Model) -> tuple[Answer, ...]:
+    return tuple(Answer(name + model.suffix, quantity) for name, quantity in quantities.items())
+
+
+def _columns(table: str, *columns: str) -> tuple[Answer, ...]:
+    return tuple(Answer(table, column.lower(), column) for column in columns)
