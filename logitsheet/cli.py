@@ -5,6 +5,7 @@ import sys
 import typer
 
 from core.errors import InputError
+from logitsheet import new
 
 app = typer.Typer(
     help="Logistic regression, ROC curves and cost decisions in a spreadsheet.",
@@ -12,6 +13,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+app.command()(new.new)
 
 
 @app.callback()

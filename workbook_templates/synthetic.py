@@ -70,12 +70,14 @@ def receivables(rows: int = 29_881) -> dict[str, Values]:
     payments = pick(dice.linked("payments", strain, 0.4), counts)
     idle = dice.chance("idle", np.interp(payments, [0, 3, 6], [0.65, 0.2, 0.01])) & (late < 2)
     standing = dice.linked("limit", (1 - strain + schooling + age / 2) / 2.5, 0.6)
-    limit = spread(standing, {0: 0.1, 0.05: 0.2, 0.25: 0.5, 0.5: 1.4, 0.75: 2.4, 0.95: 4.3, 0.999: 6, 1: 10})
-    use = dice.linked("use", (1 - standing + strain / 2) / 1.5, 0.55)
+    limit = spread(
+        standing, {0: 0.1, 0.05: 0.2, 0.25: 0.5, 0.5: 1.4, 0.75: 2.4, 0.95: 4.3, 0.993: 5, 0.9995: 7, 1: 10}
+    )
+    use = dice.linked("use", (1 - standing + strain / 4) / 1.25, 0.45)
     balance = ~idle * limit * spread(use, {0: 0, 0.1: 0.002, 0.3: 0.05, 0.5: 0.35, 0.8: 0.85, 1: 1.05})
     paid = {0: 0, 0.1: 0, 0.25: 0.045, 0.5: 0.09, 0.66: 0.4, 0.72: 1, 0.95: 1, 0.99: 1.1, 1: 2}
-    portion = spread(dice.linked("portion", 1 - use, 0.55), paid)
-    risk = 1.08 * late - 0.24 * limit + 0.12 * balance - 0.15 * portion - 0.14 * payments + 0.04 * idle
+    portion = spread(dice.linked("portion", 1 - use * ~idle, 0.5), paid)
+    risk = 1.08 * late - 0.22 * limit + 0.12 * balance - 0.14 * portion - 0.13 * payments + 0.04 * idle
     risk += 0.15 * (gender == "male") - 0.17 * (marital == "single") - 1.0 * (education == "5-phd")
     return {
         "bad_ar": dice.events(risk, round(rows * 6623 / 29_881)).astype(int),
@@ -109,7 +111,7 @@ def subscribers(rows: int = 7_043) -> dict[str, Values]:
     contract = pick(
         dice.linked("contract", loyalty, 0.7), {"Month-to-month": 55, "One year": 21, "Two year": 24}
     )
-    months = {0: 0.48, 0.085: 1, 0.25: 9, 0.5: 29, 0.75: 55, 0.95: 72, 1: 72}
+    months = {0: 0.49, 0.085: 1, 0.25: 9, 0.5: 29, 0.75: 55, 0.95: 72, 1: 72}
     tenure = spread(dice.linked("tenure", loyalty, 0.65), months).round()
     internet = pick(dice.linked("internet", loyalty, 0.15), {"Fiber optic": 44, "DSL": 34, "No": 22})
     online, fibre = internet != "No", internet == "Fiber optic"
@@ -123,6 +125,7 @@ def subscribers(rows: int = 7_043) -> dict[str, Values]:
     payment = pick(dice.linked("payment", (loyalty + 0.4 * ~fibre) / 1.4, 0.42), ways)
     risk = -0.03 * tenure + 0.003 * bill - 0.87 * (contract == "One year") - 1.65 * (contract == "Two year")
     risk += 0.95 * fibre - 0.8 * ~online + 0.5 * (payment == "Electronic check")
+    risk[tenure == 0] = -np.inf  # nobody leaves before the first bill
     return {
         "customerID": np.array([f"SYN-{row:05}" for row in range(1, rows + 1)]),
         "gender": pick(dice.uniform("gender"), {"Female": 1, "Male": 1}),

@@ -18,7 +18,7 @@ from xl_addin.terms import find_header
 
 
 class MixedColumnError(InputError):
-    """A column holds mostly numbers, and some words."""
+    """A column of numbers holds a word, or a number of another kind."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Table:
         marks = [self.decimal] if self.decimal else sorted(misfits, key=lambda mark: misfits[mark].sum())
         if misfits[marks[0]].any():
             fix = f"is not written like the other numbers, whose decimal mark is {marks[0]!r}. Retype it."
-            raise InputError(self._fault(index, misfits[marks[0]], fix))
+            raise MixedColumnError(self._fault(index, misfits[marks[0]], fix))
         if len(marks) == 1 or misfits[marks[1]].any():
             return marks[0]
         in_doubt = numerals.matching(self.cells[index], "[.,]\\d")
@@ -147,7 +147,7 @@ class Table:
         }
         for fault, found in faults.items():
             if found.any():
-                raise InputError(self._fault(index, found[codes], fault))
+                raise MixedColumnError(self._fault(index, found[codes], fault))
 
 
 def read_table(path: Path, header: bool = True, decimal: str | None = None) -> Table:
