@@ -1,9 +1,11 @@
 """A workbook opened for reading. Each sheet, and its formulas, are read when first asked for."""
 
+import copy
 import io
 import math
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -11,11 +13,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from core.arrays import Bools, Floats
+from core.errors import InputError
 from verifier.files.formulas import Formulas
-from verifier.files.package import Chart, Package, Table, UnreadableError, open_archive
+from verifier.files.package import Chart, Package, PartError, Table, open_archive
+from verifier.files.recalculate import recalculate
 from verifier.refs import LAST_COLUMN, LAST_ROW, Area, RefError, TableRef, parse_area, parse_table_ref
 
 __all__ = [
@@ -31,8 +42,14 @@ __all__ = [
 ]
 
 MOST_FILE_BYTES = 200_000_000
+MOST_CELLS = 30_000_000  # from A1 to the last value of a sheet
+ADD_IN_NAME = "Addin_Model"  # on the one sheet of our workbooks that only an add-in can calculate
 
 Cell = Any  # float, int, bool, str, a date or time, CellError (its `.value` is "#N/A"), or None for a blank
+
+
+class UnreadableError(InputError):
+    """The file cannot be read as a workbook."""
 
 
 def to_numbers(cells: Sequence[Cell]) -> Floats:
@@ -80,7 +97,7 @@ class Book:
         with self._reading():
             package = Package(open_archive(data)) if data.startswith(b"PK") else None
             self._package = package if package and package.is_xlsx else None
-            self._values = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            self._values = _calamine(data)
         sheets = [sheet for sheet in self._values.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheet_names = [sheet.name for sheet in sheets]
         self.hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
@@ -93,6 +110,7 @@ class Book:
     def sheet(self, name: str) -> Sheet:
         if name not in self._sheets:
             with self._reading():
+                self._refuse_far_cells(name)
                 cells = self._values.get_sheet_by_name(name, load_merged_cells=False)
                 rows = cells.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
             self._sheets[name] = Sheet(name, rows)
@@ -173,6 +191,40 @@ class Book:
             f"Cannot find {reference!r} in {self.name}. Write it as 'Sheet'!A2:A99 or Table[column]."
         )
 
+    def recalculated(self, quick: bool = True) -> "Book | None":
+        """This workbook with every result worked out afresh, or None if no engine can be trusted to."""
+        with self._reading():
+            fresh = recalculate(self._package, self._frozen, quick) if self._package else None
+            if fresh is None:
+                return None
+            book = copy.copy(self)
+            book.engine, book._sheets, book._numbers = fresh.engine, {}, {}
+            book._values = _calamine(fresh.data)
+        return book
+
+    def first_without_result(self) -> Area | None:
+        """A formula whose result the file does not store. Some libraries store nothing, and some always 0."""
+        sheets = [self._formulas_of(name) for name in self.sheet_names if name not in self._frozen]
+        for formulas in sheets:
+            if cell := formulas.first_without_result():
+                return cell
+        if all(formulas.only_zeros for formulas in sheets):
+            return next(filter(None, (formulas.first_formula() for formulas in sheets)), None)
+        return None
+
+    @cached_property
+    def _frozen(self) -> set[str]:
+        add_in = self.find(ADD_IN_NAME)
+        return {add_in.sheet} if add_in else set()
+
+    def _refuse_far_cells(self, sheet: str) -> None:
+        """calamine would set memory aside for the whole rectangle."""
+        if corner := self._formulas_of(sheet).far_corner(MOST_CELLS):
+            raise PartError(
+                f"the sheet {sheet!r} reaches to {corner.address}, past the limit of {MOST_CELLS:,} cells. "
+                "Delete the stray cells far from the data"
+            )
+
     def _on_sheet(self, area: Area, reference: str) -> Area:
         if not area.sheet and len(self.sheet_names) != 1:
             example = replace(area, sheet=next(iter(self.sheet_names), "Sheet"))
@@ -215,18 +267,34 @@ class Book:
         """Damage shows as almost any exception of the zip, XML or Rust code, a panic included."""
         try:
             yield
-        except UnreadableError as error:
+        except PartError as error:
             raise UnreadableError(f"Cannot read {self.name}: {error}.") from None
         except PasswordError:
             raise UnreadableError(
                 f"Cannot read {self.name}: it is protected by a password. Save a copy without one."
             ) from None
-        except (KeyboardInterrupt, SystemExit, MemoryError):
+        except (UnreadableError, KeyboardInterrupt, SystemExit, MemoryError):
             raise
         except BaseException as error:
             raise UnreadableError(
                 f"Cannot read {self.name}: it is damaged, or is not a workbook. Save it again as .xlsx."
             ) from error
+
+
+def _calamine(data: bytes) -> CalamineWorkbook:
+    """calamine reports a password only when a file name tells the format, so a failure is tried as each."""
+    with suppress(CalamineError):
+        return CalamineWorkbook.from_filelike(io.BytesIO(data))
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in ("book.xlsx", "book.xls", "book.ods"):
+            Path(scratch, name).write_bytes(data)
+            try:
+                CalamineWorkbook.from_path(Path(scratch, name)).close()
+            except PasswordError:
+                raise
+            except CalamineError:
+                continue
+    raise CalamineError("no format fits")
 
 
 def _choose(wanted: str, names: Iterable[str], kind: str, owner: str) -> str:
@@ -240,7 +308,10 @@ def _choose(wanted: str, names: Iterable[str], kind: str, owner: str) -> str:
 
 
 def open_book(path: Path) -> Book:
-    """Reads the file once and lets go of it. Raises `UnreadableError` with one clear line."""
+    """Reads the file once and lets go of it. Raises `UnreadableError` with one clear line.
+
+    If results are missing, a copy is recalculated: see `Book.engine` and `Book.uncalculated`.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(MOST_FILE_BYTES + 1)
@@ -250,4 +321,9 @@ def open_book(path: Path) -> Book:
         raise UnreadableError(
             f"Cannot read {path.name}: it is past the limit of {MOST_FILE_BYTES // 10**6} MB."
         )
-    return Book(path.name, data)
+    book = Book(path.name, data)
+    if cell := book.first_without_result():
+        if fresh := book.recalculated(quick=False):
+            return fresh
+        book.uncalculated = cell
+    return book

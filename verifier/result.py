@@ -1,12 +1,10 @@
 """What verifying one workbook found. Every report, and marking, is drawn from this alone."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from verifier.figures import Comparison
 from verifier.refs import Area
-
-if TYPE_CHECKING:
-    from verifier.comparison import Comparison
 
 Status = Literal["ok", "mistakes", "incomplete", "unreadable"]
 StepState = Literal["done", "wrong", "empty", "not checked"]
@@ -59,11 +57,12 @@ class Result:
     remarks: list[Finding] = field(default_factory=list)  # cost nothing
     located: dict[str, str] = field(default_factory=dict)  # what was taken for what: part -> reference
     steps: dict[str, StepState] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)  # step -> its title, where it has one
     written: list[Written] = field(default_factory=list)
     student: str | None = None
     synthetic: bool = False
     engine: str | None = None  # what supplied the results, when the file stored none
-    comparison: "Comparison | None" = None
+    comparison: Comparison | None = None
     error: str | None = None  # why the file could not be read
 
     @property

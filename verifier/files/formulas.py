@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Bools
-from verifier.refs import Area, column_letters, parse_area
+from verifier.refs import LAST_COLUMN, Area, column_letters, column_number, parse_area
 
 _ROW = re.compile(rb'<row [^<>]*?\br="(\d{1,7})"')
 _FORMULA = re.compile(rb"<f\b([^<>]*?)(?:/>|>([^<]*)</f>)")
@@ -26,7 +26,7 @@ class Formulas:
 
     def __init__(self, sheet: str, xml: bytes) -> None:
         self.sheet = sheet
-        self.xml = _usual_form(xml)
+        self.xml = usual_form(xml)
 
     def text(self, cell: Area) -> str | None:
         """The formula with its `=`. Every cell of an array formula gives that formula."""
@@ -66,6 +66,21 @@ class Formulas:
     def only_zeros(self) -> bool:
         """Some libraries store 0 as the result of every formula."""
         return not _NOT_ZERO.search(self.xml)
+
+    def far_corner(self, most_cells: int) -> Area | None:
+        """The corner of the values, if the rectangle from A1 to it holds more than `most_cells`."""
+        claimed = self._area(
+            self.xml[: self.xml.find(b"<sheetData")].partition(b"<dimension")[2][:50], b"ref"
+        )
+        if claimed and claimed.height > 1 and claimed.bottom * claimed.right <= most_cells:
+            return None
+        last = self._area(self._cell_tag(max(self.xml.rfind(b"</v>"), self.xml.rfind(b"</is>"), 0)), b"r")
+        if last is None or last.top * LAST_COLUMN <= most_cells:
+            return None
+        letters = len(column_letters(most_cells // last.top))
+        filled = re.findall(rb'<c r="([A-Z]{%d,3})\d+"[^<>]*(?<!/)><(?!/c>)' % letters, self.xml)
+        right = max((column_number(column.decode()) for column in set(filled)), default=0)
+        return Area.cell(self.sheet, last.top, right) if last.top * right > most_cells else None
 
     def _cell_tag(self, inside: int) -> bytes:
         start = self.xml.rfind(b"<c ", 0, inside)
@@ -131,7 +146,7 @@ def _group(attributes: bytes) -> bytes:
     return match[1] if match else b""
 
 
-def _usual_form(xml: bytes) -> bytes:
+def usual_form(xml: bytes) -> bytes:
     """Undo what some writers do differently: a prefix on every tag, indentation, `r` not first."""
     if prefix := re.search(rb"<(\w+:)worksheet\b", xml[:2000]):
         xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")

@@ -4,14 +4,13 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
 
 from lxml import etree
 
-from core.errors import InputError
 from verifier.refs import Area, parse_area
 
 MOST_UNPACKED_BYTES = 1_000_000_000
@@ -19,8 +18,8 @@ MOST_PARTS = 10_000
 MOST_SMALL_PART_BYTES = 50_000_000  # parts that are parsed whole; a chart caches its points
 
 
-class UnreadableError(InputError):
-    """The file cannot be read as a workbook."""
+class PartError(Exception):
+    """A part is past a limit. The text follows "Cannot read book.xlsx: "."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,8 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(data))
     parts = archive.infolist()
     if len(parts) > MOST_PARTS or sum(part.file_size for part in parts) > MOST_UNPACKED_BYTES:
-        raise UnreadableError(
-            f"it unpacks to more than the limit of {MOST_UNPACKED_BYTES // 10**6:,} MB or {MOST_PARTS:,} parts"
+        raise PartError(
+            f"it unpacks past the limit of {MOST_UNPACKED_BYTES // 10**6:,} MB or {MOST_PARTS:,} parts"
         )
     return archive
 
@@ -73,20 +72,20 @@ class Package:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
-        self._parts = {part.filename.replace("\\", "/").lower(): part for part in archive.infolist()}
-        self._main = next(iter(self._related("", "officeDocument").values()), "")
+        self.parts = {part.filename.replace("\\", "/").lower(): part for part in archive.infolist()}
+        self.main = next(iter(self._related("", "officeDocument").values()), "")
 
     @property
     def is_xlsx(self) -> bool:
-        return self._main.endswith(".xml")
+        return self.main.endswith(".xml")
 
     def read(self, part: str) -> bytes:
-        return self.archive.read(self._parts[part])
+        return self.archive.read(self.parts[part])
 
     @cached_property
     def sheet_parts(self) -> dict[str, str]:
         """Sheet name -> the part that holds it."""
-        targets = self._related(self._main, "sheet")
+        targets = self._related(self.main, "sheet")
         ids = {sheet.get("name", ""): _relation_id(sheet) for sheet in self._workbook.iter("{*}sheet")}
         return {name: targets[key] for name, key in ids.items() if key in targets}
 
@@ -119,13 +118,21 @@ class Package:
                         if part := parts.get(_relation_id(frame)):
                             yield from _plots(self._xml(part), sheet, _corner(anchor))
 
+    def links_among(self, listing: str, parts: Collection[str]) -> bytes:
+        """A list of relationships, without those that lead anywhere but to `parts`."""
+        links = self._xml(listing)
+        for link in list(links):
+            if _target(listing, link) not in parts:
+                links.remove(link)
+        return etree.tostring(links)
+
     @cached_property
     def _workbook(self) -> etree._Element:
-        return self._xml(self._main)
+        return self._xml(self.main)
 
     def _xml(self, part: str) -> etree._Element:
-        if self._parts[part].file_size > MOST_SMALL_PART_BYTES:
-            raise UnreadableError(f"its part {part} is past the limit of {MOST_SMALL_PART_BYTES // 10**6} MB")
+        if self.parts[part].file_size > MOST_SMALL_PART_BYTES:
+            raise PartError(f"its part {part} is past the limit of {MOST_SMALL_PART_BYTES // 10**6} MB")
         parser = etree.XMLParser(
             resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
         )
@@ -135,15 +142,18 @@ class Package:
         """Relationship id -> part, for the relationships of `part` whose type ends in `kind`."""
         folder, name = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        if listing not in self._parts:
+        if listing not in self.parts:
             return {}
-        targets = {
-            link.get("Id", ""): posixpath.normpath(posixpath.join(folder, unquote(link.get("Target", ""))))
-            for link in self._xml(listing)
-            if link.get("Type", "").endswith(kind) and link.get("TargetMode") != "External"
-        }
-        inside = {key: target.lstrip("/").lower() for key, target in targets.items()}
-        return {key: target for key, target in inside.items() if target in self._parts}
+        links = (link for link in self._xml(listing) if link.get("Type", "").endswith(kind))
+        targets = {link.get("Id", ""): _target(listing, link) for link in links}
+        return {key: target for key, target in targets.items() if target and target in self.parts}
+
+
+def _target(listing: str, link: etree._Element) -> str | None:
+    if link.get("TargetMode") == "External":
+        return None
+    path = posixpath.join(posixpath.dirname(listing), "..", unquote(link.get("Target", "")))
+    return posixpath.normpath(path).lstrip("/").lower()
 
 
 def _relation_id(element: etree._Element) -> str:

@@ -1,0 +1,37 @@
+"""Verifying a file that nobody has vouched for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from verifier.result import Result
+from verifier.workers import CAP, Cap, Failure, run_capped
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `logitsheet verify`."""
+
+    lab: str | None = None
+    outcome: str | None = None
+    score: str | None = None
+    predictors: str | None = None
+
+    def __call__(self, path: Path) -> Result:
+        """Runs in the worker, so only the worker loads the heavy libraries."""
+        from verifier.verify import verify
+        from workbook_templates.dataset import load_dataset
+        from workbook_templates.lab_file import load_lab
+
+        lab = load_lab(self.lab) if self.lab else None
+        dataset = load_dataset(lab) if lab else None
+        return verify(path, lab, dataset, self.outcome, self.score, self.predictors)
+
+
+def verify_capped(path: Path, request: Request, cap: Cap = CAP) -> Result:
+    """Never raises for what is in the file: that gives a result whose status is `unreadable`."""
+    ((_, answer),) = run_capped(request, [path], cap, workers=1)
+    return as_result(path.name, answer)
+
+
+def as_result(name: str, answer: Result | Failure) -> Result:
+    return Result(name, error=answer.about(name)) if isinstance(answer, Failure) else answer

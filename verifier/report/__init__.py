@@ -1,0 +1,1 @@
+"""One `Result`, shown three ways: `terminal`, `data` (JSON) and `page` (HTML)."""
