@@ -5,7 +5,7 @@ import sys
 import typer
 
 from core.errors import InputError
-from logitsheet import new
+from logitsheet import new, verify
 
 app = typer.Typer(
     help="Logistic regression, ROC curves and cost decisions in a spreadsheet.",
@@ -16,6 +16,7 @@ app = typer.Typer(
 
 
 app.command()(new.new)
+app.command()(verify.verify)
 
 
 @app.callback()
