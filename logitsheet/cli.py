@@ -5,7 +5,7 @@ import sys
 import typer
 
 from core.errors import InputError
-from logitsheet import new, verify
+from logitsheet import doctor, install, new, uninstall, verify
 
 app = typer.Typer(
     help="Logistic regression, ROC curves and cost decisions in a spreadsheet.",
@@ -17,6 +17,9 @@ app = typer.Typer(
 
 app.command()(new.new)
 app.command()(verify.verify)
+app.command()(install.install)
+app.command()(uninstall.uninstall)
+app.command()(doctor.doctor)
 
 
 @app.callback()

@@ -1,0 +1,1 @@
+"""tour.xlsx: the tutorial, and the two-minute check of an install."""

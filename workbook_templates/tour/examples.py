@@ -1,0 +1,115 @@
+"""A worked example of every function, in the order that the tour shows them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workbook_templates.calls import Operand, call, table_columns
+from workbook_templates.tour.samples import Columns
+
+COSTS = Operand("Costs", [["TP benefit", 400.0], ["FP cost", 150.0], ["FN cost", 100.0]])
+THRESHOLDS = Operand("Thresholds", [[tenth / 10] for tenth in range(11)])
+
+
+@dataclass(frozen=True)
+class Example:
+    """A call, and what to notice in its result. Later examples read that result by its `name`."""
+
+    call: Operand
+    remark: str
+    topic: str = ""  # for a second example of one function
+
+    @property
+    def title(self) -> str:
+        return self.topic or self.function
+
+    @property
+    def function(self) -> str:
+        return self.call.typed.partition("(")[0]
+
+    @property
+    def name(self) -> str:
+        return "Result_" + self.title.replace(" ", "_")
+
+    @property
+    def result(self) -> Operand:
+        return Operand(self.name, self.call.rows)
+
+    def column(self, header: str) -> Operand:
+        """One column of the result, with its header."""
+        index = self.call.rows[0].index(header)
+        return Operand(f"INDEX({self.name},0,{index + 1})", [[row[index]] for row in self.call.rows])
+
+
+def pick(table: str, columns: Columns, *names: str) -> Operand:
+    return table_columns(table, {name: columns[name] for name in names})
+
+
+def customer_examples(customers: Columns) -> Iterator[Example]:
+    y, score, old_score = (pick("Customers", customers, name) for name in ("default", "score", "old_score"))
+    x = pick("Customers", customers, "limit", "late", "plan")
+    yield (
+        fit := Example(
+            call("LOGIT_FIT", y, x),
+            "plan holds text, so it is a category: each plan is compared with basic, the first in sort order.",
+        )
+    )
+    yield Example(
+        call("LPM_FIT", y, x, "limit + late"),
+        "The third argument picks columns of X. Compare these slopes with LOGIT_FIT's marginal effects.",
+    )
+    yield Example(
+        call("PREDICT_PROB", fit.result, x),
+        f"{fit.name} is the whole table that LOGIT_FIT returned. Columns are matched by their headers.",
+    )
+    yield Example(
+        call("CONFUSION_MATRIX", y, score, 0.5), "A customer is flagged when the score is at or above 0.5."
+    )
+    yield (
+        sweep := Example(
+            call("THRESHOLD_SWEEP", y, score, THRESHOLDS, COSTS),
+            "As the threshold rises, fewer are flagged and recall falls. Costs add the Net column.",
+        )
+    )
+    yield Example(
+        call("TRAPZ_AUC", sweep.column("FPR"), sweep.column("TPR")),
+        "The two INDEX calls take the FPR and TPR columns of the sweep. A coarse grid cuts corners.",
+    )
+    yield Example(call("ROC_AUC", y, score), "This uses every cut, so it differs a little from TRAPZ_AUC.")
+    yield Example(
+        call("AUC_COMPARE", y, score, old_score), "A small p says that the gap is unlikely to be luck."
+    )
+    yield Example(
+        call("THRESHOLD_FOR_RECALL", y, score, 0.8), "Precision is the price of catching 80% of defaults."
+    )
+    yield Example(call("PROFIT_AT", y, score, 0.5, COSTS), "The same figure as Net at 0.5 in the sweep.")
+    yield Example(
+        call("BEST_THRESHOLD", y, score, COSTS), "Chosen and judged on the same rows, so Net is optimistic."
+    )
+    yield Example(
+        call("CV_PREDICT", y, x), "No row is scored by a model that saw it, unlike PREDICT_PROB's example."
+    )
+    yield Example(
+        call("TUNE_THRESHOLD", y, x, COSTS), "The spread across folds shows how firm the choice is."
+    )
+    yield Example(
+        call("CALIBRATION_TABLE", y, score, 5), "Where the mean score beats the actual rate, it is too high."
+    )
+    yield Example(
+        call("CALIBRATE", y, score, None, "isotonic"),
+        "The isotonic method is scikit-learn's, so this example also checks that it loads.",
+    )
+    yield Example(call("LIFT_TABLE", y, score, 5), "Gain is the share of all defaults that has been caught.")
+    yield Example(call("TOP_K", score, 20), "Exactly 20 rows get a 1: the ones to call on a budget of 20.")
+
+
+def pilot_examples(pilot: Columns) -> tuple[Example, Example]:
+    stayed, offer = pick("Pilot", pilot, "stayed"), pick("Pilot", pilot, "offer")
+    uplift = Example(
+        call("UPLIFT", stayed, offer, pick("Pilot", pilot, "complaints", "bill")),
+        "How much the offer raises each customer's chance of staying. Compare with true_effect in Pilot.",
+    )
+    curve = Example(
+        call("UPLIFT_CURVE", stayed, offer, uplift.result),
+        "The customers kept by the offer, as it goes to more and more of them, highest uplift first.",
+    )
+    return uplift, curve
