@@ -22,6 +22,11 @@ class Argument:
     help: str
     optional: bool
 
+    @property
+    def vba_name(self) -> str:
+        """`Close` is a statement in VBA, so no argument there can be called that."""
+        return "close_curve" if self.name == "close" else self.name
+
 
 @dataclass(frozen=True)
 class Function:
@@ -70,3 +75,5 @@ def _offer_to_xlwings(function: Function) -> None:
         for argument in function.arguments:
             # The default converter is slow, and turns an error cell into a blank.
             xw.arg(argument.name, "raw", doc=argument.help)(function.call)
+            if marks := getattr(function.call, "__xlfunc__", None):  # Import Functions writes VBA from these
+                marks["argmap"][argument.name]["name"] = argument.vba_name

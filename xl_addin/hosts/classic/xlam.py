@@ -12,7 +12,6 @@ from xl_addin import functions
 from xl_addin.catalog import CATALOG, Function
 from xl_addin.hosts.classic.link import ADDIN
 
-
 # -P keeps Excel's current folder, and whatever .py files lie there, off the import path.
 SERVER_OPTIONS = "-P -m xl_addin.hosts.classic.server"
 
@@ -76,8 +75,8 @@ def wrapper(function: Function) -> str:
     return WRAPPER.format(
         name=function.name,
         module=functions.__name__,
-        parameters=", ".join(("Optional " if a.optional else "") + a.name for a in function.arguments),
-        arguments=", ".join(f"FromCells({a.name})" for a in function.arguments),
+        parameters=", ".join(("Optional " if a.optional else "") + a.vba_name for a in function.arguments),
+        arguments=", ".join(f"FromCells({a.vba_name})" for a in function.arguments),
     )
 
 
