@@ -100,8 +100,7 @@ def _cholesky_root(products: Floats) -> Floats | None:
 
 def _triangle(parts: Iterable[Floats]) -> Floats:
     """R of the QR factorisation of all the observations, found a block at a time."""
-    first, *others = (np.linalg.qr(part.T, mode="r") for part in parts)
-    return np.linalg.qr(np.vstack([first, *others]), mode="r") if others else first
+    return np.asarray(np.linalg.qr(np.vstack([np.linalg.qr(part.T, mode="r") for part in parts]), mode="r"))
 
 
 def _dependence(triangle: Floats, noise: Floats, tolerance: float) -> tuple[Bools, Floats]:

@@ -71,14 +71,16 @@ class Ranking:
 
     def counts(self, thresholds: ArrayLike) -> Counts:
         cuts = np.asarray(thresholds, float)
-        fn, tn = self.positives.searchsorted(cuts), self.negatives.searchsorted(cuts)
-        return Counts(len(self.positives) - fn, len(self.negatives) - tn, tn, fn)
+        return self._from_unflagged(self.positives.searchsorted(cuts), self.negatives.searchsorted(cuts))
 
-    def cuts(self) -> Floats:
-        """One threshold per possible set of flagged rows: infinity for none, then each score, falling."""
+    def every_cut(self) -> tuple[Floats, Counts]:
+        """Each threshold that flags a new set of rows, and its counts: infinity, then the scores, falling."""
         scores = np.concatenate([self.negatives, self.positives, [np.inf]])
         scores.sort()
-        return scores[np.append(True, scores[1:] != scores[:-1])][::-1]
+        unflagged = np.flatnonzero(np.append(True, scores[1:] != scores[:-1]))
+        cuts = scores[unflagged]
+        fn = self.positives.searchsorted(cuts)
+        return cuts[::-1], self._from_unflagged(fn[::-1], (unflagged - fn)[::-1])
 
     def auc(self) -> float:
         """The chance that a positive outscores a negative, ties counted half. Never flipped."""
@@ -87,6 +89,9 @@ class Ranking:
         if len(self.positives) <= len(self.negatives):
             return float(outscored(self.positives, self.negatives).sum()) / pairs
         return (pairs - float(outscored(self.negatives, self.positives).sum())) / pairs
+
+    def _from_unflagged(self, fn: Ints, tn: Ints) -> Counts:
+        return Counts(len(self.positives) - fn, len(self.negatives) - tn, tn, fn)
 
 
 def outscored(scores: Floats, rivals: Floats) -> Floats:
@@ -100,7 +105,7 @@ def outscored(scores: Floats, rivals: Floats) -> Floats:
 
 def share(part: ArrayLike, whole: ArrayLike) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(part, float) / np.asarray(whole, float)
+        return np.asarray(np.divide(part, whole), float)
 
 
 def require_both_classes(positives: int, negatives: int) -> None:

@@ -1,7 +1,6 @@
 """Firth's logit: the likelihood plus half the log-determinant of the information. Always finite."""
 
 import math
-from collections import deque
 from functools import partial
 
 import numpy as np
@@ -9,12 +8,12 @@ import numpy as np
 from core.arrays import Floats
 from core.basis import blocks, inverse_root
 from core.errors import InputError
-from core.newton import Point, at_top, climb, likelihood, misses
+from core.newton import Point, at_top, likelihood, misses, summit
 
 
 def firth_fit(z: Floats, start: Floats, ones: int) -> tuple[Point, float]:
     """The plain likelihood at Firth's estimate, and the penalised likelihood-ratio statistic."""
-    (top,) = deque(climb(partial(_penalised, z), start, settled=1e-9, steps=2000), maxlen=1)
+    top = summit(partial(_penalised, z), start, settled=1e-9, steps=2000)
     if not at_top(top):
         raise InputError("Firth's method did not settle. Leave out columns that nearly repeat others.")
     terms, rows = z.shape

@@ -53,4 +53,4 @@ def linear(coef: Floats, x: Floats) -> Floats:
 
 def logistic(log_odds: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-log_odds))
+        return np.asarray(1 / (1 + np.exp(-log_odds)))

@@ -1,7 +1,6 @@
 """Logistic regression by plain maximum likelihood, or with Firth's penalty."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +14,7 @@ from core.distributions import Z95, chi2_tail, normal_tails
 from core.errors import InputError
 from core.firth import firth_fit
 from core.fit import Fit, logistic
-from core.newton import Point, at_top, climb, likelihood
+from core.newton import Point, at_top, climb, likelihood, summit
 from core.separation import refuse_if_separated, separation
 
 SETTLED = 2e-6  # errors are then right to about 1e-7, and coefficients to 1e-12
@@ -96,5 +95,5 @@ def _head_start(z: Floats, mean_squares: Floats, start: Floats) -> Floats:
     # A light ridge stops a level that is rare in the sample from running away.
     ridge = np.where(np.abs(sample).sum(axis=1) == np.square(sample).sum(axis=1), 0.5, mean_squares)
     start = _head_start(sample, mean_squares, start)
-    (rough,) = deque(climb(partial(likelihood, sample, ridge=ridge), start, settled=1.0, steps=6), maxlen=1)
+    rough = summit(partial(likelihood, sample, ridge=ridge), start, settled=1.0, steps=6)
     return rough.beta + rough.step if np.isfinite(rough.step).all() else start

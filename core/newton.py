@@ -4,6 +4,7 @@ Each observation's predictors are multiplied by +1 or -1 for its outcome. Its li
 then a *margin*, positive when the model leans the right way, and the outcome is needed no further.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.basis import blocks, inverse_root
+from core.fit import logistic
 
 SURE = 600.0  # a larger margin changes nothing, and exp would overflow
 
@@ -56,6 +58,11 @@ def climb(objective: Callable[[Floats], Point], start: Floats, settled: float, s
         point, last_rise = ahead, point.rise
 
 
+def summit(objective: Callable[[Floats], Point], start: Floats, settled: float, steps: int) -> Point:
+    """The last point of `climb`."""
+    return deque(climb(objective, start, settled, steps), maxlen=1)[0]
+
+
 def at_top(point: Point) -> bool:
     """Whether the last point of a climb is a maximum, to a small fraction of a standard error."""
     return point.rise < 1e-6
@@ -63,7 +70,7 @@ def at_top(point: Point) -> bool:
 
 def misses(margins: Floats) -> Floats:
     """The probability that the model gives to the wrong outcome."""
-    return 1 / (1 + np.exp(np.minimum(margins, SURE)))
+    return logistic(-np.minimum(margins, SURE))
 
 
 def likelihood(z: Floats, beta: Floats, ridge: Floats | None = None) -> Point:
@@ -82,7 +89,7 @@ def likelihood(z: Floats, beta: Floats, ridge: Floats | None = None) -> Point:
         weighted = part * np.sqrt(miss - miss * miss)
         curvature += weighted @ weighted.T
     if ridge is not None:
-        value -= ridge @ beta**2 / 2
+        value -= float(ridge @ beta**2) / 2
         gradient -= ridge * beta
         curvature += np.diag(ridge)
     return Point(beta, value, gradient, inverse_root(curvature, lambda: _weighted(z, beta)))

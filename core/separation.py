@@ -23,9 +23,9 @@ def refuse_if_separated(x: Floats, y: Bools, names: Sequence[str], basis: Basis,
     ones, zeros = x[y], x[~y]
     gap = np.maximum(ones.min(axis=0) - zeros.max(axis=0), zeros.min(axis=0) - ones.max(axis=0))
     if (alone := np.flatnonzero(kept & (gap >= 0))).size:
-        first = alone[gap[alone].argmax()]
+        first = int(alone[gap[alone].argmax()])
         how = "separates the outcomes" + ("" if gap[first] else " in part")
-        raise separation(f'"{names[first]}" {how}', [names[at] for at in alone])
+        raise separation(f'"{names[first]}" {how}', [names[at] for at in alone.tolist()])
     doubtful = ~(point.beta @ basis.z > DOUBTFUL)
     for heading in point.step, point.beta:
         slopes = _unopposed(x[:, kept], y, doubtful, basis.coefficients(heading)[basis.kept])

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from core.errors import InputError
 from xl_addin.levels import fold
 
+MAX_TERMS = 500
 MAX_LENGTH = 32_767  # the most that a cell holds
 EXAMPLE = '"credit_limit + C(age_decile)"'
 _PIECE = re.compile(r"(?:`[^`]*`|[^+])*")
@@ -36,6 +37,8 @@ def parse_terms(text: str, headers: Sequence[str] | None = None) -> list[Term]:
             raise InputError(f"terms has an empty place. Join column names with +, as in {EXAMPLE}.")
         if fold(name) in terms:
             raise InputError(f"terms names {quoted(name)} twice. Keep one.")
+        if len(terms) == MAX_TERMS:
+            raise InputError(f"terms names more than the limit of {MAX_TERMS} columns. Name fewer.")
         column = name if headers is None else headers[find_header(name, headers)]
         terms[fold(name)] = Term(column, bool(wrapped))
     return list(terms.values())

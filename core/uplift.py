@@ -1,0 +1,62 @@
+"""Who is changed by a treatment, from a randomised trial."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import learners
+from core.arrays import Bools, Floats
+from core.counting import require_each_class, share
+from core.errors import InputError
+from core.folds import assign_folds, out_of_fold
+from core.lift import Gains
+
+
+def uplift(x: Floats, y: Bools, treated: Bools) -> Floats:
+    """Each row's chance of y if treated, less its chance if not: a logit per arm, out of fold."""
+    _require_both_arms(treated)
+    require_each_class(y[treated], 2, "The treated group")
+    require_each_class(y[~treated], 2, "The control group")
+    fold = assign_folds(y, arm=treated)
+    with_it, without = (out_of_fold(learners.logit, x, y, fold, arm) for arm in (treated, ~treated))
+    return with_it - without
+
+
+@dataclass(frozen=True)
+class UpliftCurve:
+    """Cumulative figures for the highest-scored shares of the trial."""
+
+    share: Floats
+    rows: Floats
+    treated_rate: Floats
+    control_rate: Floats
+
+    @property
+    def effect(self) -> Floats:
+        return self.treated_rate - self.control_rate
+
+    @property
+    def incremental(self) -> Floats:
+        """The extra outcomes to expect from treating all of these rows rather than none."""
+        return self.effect * self.rows
+
+    @property
+    def at_random(self) -> Floats:
+        return self.share * float(self.incremental[-1])
+
+
+def uplift_curve(y: Bools, treated: Bools, score: Floats, bins: int) -> UpliftCurve:
+    _require_both_arms(treated)
+    arm, arm_ones, others, other_ones = (
+        Gains.of(rows, score, bins) for rows in (treated, treated & y, ~treated, ~treated & y)
+    )
+    rates = share(arm_ones.positives, arm.positives), share(other_ones.positives, others.positives)
+    return UpliftCurve(arm.share, arm.rows, *rates)
+
+
+def _require_both_arms(treated: Bools) -> None:
+    if np.all(treated) or not np.any(treated):
+        raise InputError(
+            f"treated is {int(treated[0])} in every row used. Uplift needs a trial with treated rows (1) "
+            "and control rows (0)."
+        )
