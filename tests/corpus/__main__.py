@@ -36,7 +36,7 @@ def wanted(only, slips):
 def report_miss(corpus, verdict):
     case = verdict.case
     kind = "EXTRA" if case.slips and verdict.right_cause else "MISS"
-    lab = f" (with the lab and {corpus.data_path(case.student).name})" if case.with_lab else ""
+    lab = f" (with the lab and sample-{case.student.sample}.csv)" if case.with_lab else ""
     print(
         f"{kind} {corpus.path(case)}{lab}\n  seeded {' + '.join(case.codes) or 'nothing'}: {verdict.status}"
     )

@@ -2,15 +2,22 @@
 
 import math
 import tempfile
+from copy import deepcopy
 from pathlib import Path
 
+from openpyxl import load_workbook
 from python_calamine import CalamineWorkbook
 
 from tests.corpus.customers import customers
 from tests.corpus.handout import write_handout
+from tests.corpus.ours import work_in, write_ours
 from tests.corpus.saving import calculate, save_draft
 from tests.corpus.slips import NUMBERLESS, SLIPS
+from tests.corpus.students import follower
 from tests.corpus.work import right_work
+from workbook_templates.build import write_workbook
+from workbook_templates.dataset import load_dataset
+from workbook_templates.lab_file import load_lab
 
 TRIES = 4
 
@@ -21,16 +28,18 @@ class Corpus:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.redrawn = []  # cases whose slip changed no number
         self.dropped = []  # orders for which every try was such a case
+        self._labs = {}
 
     def path(self, case):
         return self.folder / f"{case.name}.xlsx"
 
-    def data_path(self, student):
-        """The data as they were handed out."""
-        path = self.folder / f"sample-{student.sample}.csv"
-        if not path.exists():
+    def handed_out(self, student):
+        """The lab and the data that this student got. The data stay in the folder, as a CSV file."""
+        if student.sample not in self._labs:
+            path, lab = self.folder / f"sample-{student.sample}.csv", load_lab("lab10")
             customers(student.seed, student.sample).to_csv(path, index=False)
-        return path
+            self._labs[student.sample] = lab, load_dataset(lab, path)
+        return self._labs[student.sample]
 
     def build(self, right, orders):
         """The cases of a plan, with the right workbook of each student who makes a slip."""
@@ -55,13 +64,17 @@ class Corpus:
                 calculate([self._draft(case, drafts) for case in missing[start : start + 100]], self.folder)
 
     def _draft(self, case, folder):
-        student = case.student
+        student, path = case.student, Path(folder, self.path(case).name)
+        if student.layout == "ours":
+            return draft_from_key(self._key(student), case.slips, path, student)
         work = right_work(student, customers(student.seed, student.sample))
-        for name in case.slips:
-            SLIPS[name].make(work)
-        self.data_path(student)
-        book, places = write_handout(work)
-        return save_draft(book, places, Path(folder, self.path(case).name))
+        return save_draft(*write_handout(_slipped(work, case.slips)), path)
+
+    def _key(self, student):
+        path = self.folder / f"key-{student.sample}.xlsx"
+        if not path.exists():
+            write_workbook(*self.handed_out(student), path, key=True)
+        return path
 
     def _shows(self, case):
         """Whether each slip changes some value, as compared with the same workbook without it."""
@@ -69,6 +82,19 @@ class Corpus:
             return True
         changed = case.codes[-1] in NUMBERLESS or _differ(self.path(case), self.path(case.twin))
         return changed and self._shows(case.twin)
+
+
+def draft_from_key(key, slips, path, student=None):
+    """Make the named slips in a copy of a Lab 10 key, for `saving.calculate` to finish."""
+    book = load_workbook(key)
+    right = work_in(book, student or follower())
+    return save_draft(book, write_ours(book, right, _slipped(deepcopy(right), slips)), path)
+
+
+def _slipped(work, slips):
+    for name in slips:
+        SLIPS[name].make(work)
+    return work
 
 
 def _differ(path, other):

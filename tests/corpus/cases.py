@@ -1,6 +1,5 @@
 """Which workbooks a seed calls for."""
 
-import functools
 import itertools
 import random
 from dataclasses import dataclass
@@ -56,27 +55,33 @@ def full_plan(seed, layouts, repeats, students=60, pairs=40):
     right, orders = [], []
     for layout in layouts:
         right += [Case(student(seed, layout, number)) for number in range(students)]
-        orders += [Order(seed, layout, (name,), students, turn) for turn in range(repeats) for name in SLIPS]
-        orders += [Order(seed, layout, pair, students) for pair in _pairs(f"{seed} {layout}", pairs)]
+        singles = [(name,) for name, slip in SLIPS.items() if slip.fits(layout)]
+        orders += [Order(seed, layout, one, students, turn) for turn in range(repeats) for one in singles]
+        orders += [Order(seed, layout, pair, students) for pair in _pairs(seed, layout, pairs)]
     return right, orders
 
 
 def quick_plan(seed):
-    """Each code once, mostly in the handout's layout, which LibreOffice computes sooner; and some pairs."""
+    """Each code once and some pairs, mostly in the handout's layout, which LibreOffice computes sooner."""
     dice = random.Random(seed)
-    singles = [(dice.choice(_ways(code)),) for code in STAGE_OF]
-    seeded = enumerate([*singles, *_pairs(seed, 3)])
-    return [], [Order(seed, "handout" if n % 6 else "ours", slips, pool=1) for n, slips in seeded]
+    orders = [Order(seed, "handout", pair, pool=1) for pair in _pairs(seed, "handout", 2)]
+    for n, code in enumerate(STAGE_OF):
+        layout = "handout" if n % 8 else "ours"
+        ways = [name for name, slip in SLIPS.items() if slip.code == code and slip.fits(layout)]
+        orders.append(Order(seed, layout, (dice.choice(ways),), pool=1))
+    return [], orders
 
 
-def _ways(code):
-    return [name for name, slip in SLIPS.items() if slip.code == code]
-
-
-def _pairs(seed, count):
+def _pairs(seed, layout, count):
     """Each code in turn, with a slip from another stage that the same student could make."""
-    dice = random.Random(seed)
-    possible = [pair for pair in itertools.permutations(SLIPS.values(), 2) if _can_follow(*pair)]
+    dice = random.Random(f"{seed} {layout}")
+    crowd = [student(seed, layout, number) for number in range(300)]
+    makers = {slip.name: {drawn.number for drawn in crowd if slip.suits(drawn)} for slip in SLIPS.values()}
+    possible = [
+        (first, second)
+        for first, second in itertools.permutations(SLIPS.values(), 2)
+        if _can_follow(first, second) and makers[first.name] & makers[second.name]
+    ]
     by_code = {code: [pair for pair in possible if code in (pair[0].code, pair[1].code)] for code in STAGE_OF}
     codes = [code for code in dice.sample(list(by_code), len(by_code)) if by_code[code]]
     chosen = [dice.choice(by_code[code]) for code in itertools.islice(itertools.cycle(codes), count)]
@@ -85,14 +90,5 @@ def _pairs(seed, count):
 
 def _can_follow(first, second):
     stages = list(STAGES)
-    return (
-        stages.index(first.stage) < stages.index(second.stage)
-        and second.stage not in first.spoils
-        and first.stage not in second.spoils
-        and any(first.suits(drawn) and second.suits(drawn) for drawn in _crowd())
-    )
-
-
-@functools.cache
-def _crowd():
-    return [student(0, "handout", number) for number in range(300)]
+    in_order = stages.index(first.stage) < stages.index(second.stage)
+    return in_order and second.stage not in first.spoils and first.stage not in second.spoils

@@ -12,6 +12,7 @@ PAYMENT_COLUMNS = [
     "num_recent_payments",
     "credit_limit",
 ]
+COLUMNS = [OUTCOME, "gender", "education", "marital_status", "age_decile", *PAYMENT_COLUMNS]
 LEVELS = {
     "gender": {"female": 0.6, "male": 0.4},
     "education": {
@@ -55,4 +56,4 @@ def _draw(rng, rows):
         + 0.25 * (data.gender == "male")
     )
     data[OUTCOME] = (rng.random(rows) < 1 / (1 + np.exp(-log_odds))).astype(int)
-    return data[[OUTCOME, "gender", "education", "marital_status", "age_decile", *PAYMENT_COLUMNS]]
+    return data[COLUMNS]

@@ -87,8 +87,7 @@ def _data(desk, places, typed):
     columns[at:at] = scores.items()
     _table(desk, places, "data", dict(columns), len(work.data))
     for key in work.data:
-        for row, value in enumerate(work.data[key].tolist()):
-            places[key].cell(row).value = work.texts.get((key, row), value)
+        places.put_data(key)
     return headers
 
 

@@ -1,6 +1,5 @@
 """Runs the verifier on the corpus, and scores it."""
 
-import functools
 from dataclasses import dataclass
 
 from tests.corpus.cases import Case
@@ -44,21 +43,12 @@ class Verdict:
 def judge(corpus, case):
     from verifier.verify import verify
 
-    lab, dataset = _handed_out(corpus.data_path(case.student)) if case.with_lab else (None, None)
+    lab, dataset = corpus.handed_out(case.student) if case.with_lab else (None, None)
     try:
         result = verify(corpus.path(case), lab=lab, dataset=dataset)
     except Exception as error:  # one crash is one miss, and the other cases still count
         return Verdict(case, f"raised {error!r}")
     return Verdict(case, result.status, tuple(result.findings), tuple(result.remarks))
-
-
-@functools.cache
-def _handed_out(data_path):
-    from workbook_templates.dataset import load_dataset
-    from workbook_templates.lab import load_lab
-
-    lab = load_lab("lab10")
-    return lab, load_dataset(lab, data_path)
 
 
 def figures(verdicts):

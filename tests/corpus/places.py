@@ -32,6 +32,9 @@ class Place:
     def cell(self, row=0):
         return self.sheet.cell(self.top + row, self.column)
 
+    def cells(self):
+        return [self.cell(row) for row in range(self.rows)]
+
     def address(self, row=0, anchor="$"):
         return f"{anchor}{get_column_letter(self.column)}{anchor}{self.top + row}"
 
@@ -43,14 +46,21 @@ class Places(dict):
         super().__init__()
         self.work = work
 
-    def fill(self, key, content=None):
-        """Type the key's formula in its place, and fill it down. A list gives each row its own content."""
+    def put_data(self, key):
+        for row, value in enumerate(self.work.data[key].tolist()):
+            self[key].cell(row).value = self.work.texts.get((key, row), value)
+
+    def fill(self, key, content=None, last=None):
+        """Type the key's formula in its place, and fill it down. A list gives each row its own content.
+
+        A formula that reads the next row stops short of the last row, which gets `last`.
+        """
         place = self[key]
         content = self.work.formulas[key] if content is None else content
         for row in range(place.rows):
             self.enter(place, row, content[row] if isinstance(content, list) else content)
         if place.rows > 1 and isinstance(content, str) and ":next}" in self._spelled_out(content):
-            place.cell(place.rows - 1).value = None
+            place.cell(place.rows - 1).value = last
 
     def enter(self, place, row, content):
         cell = place.cell(row)

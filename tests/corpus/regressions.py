@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from tests.corpus.customers import OUTCOME
 from tests.corpus.places import Place
+from tests.corpus.students import LOGIT_METHODS
 
 
 def size(model):
@@ -16,9 +17,9 @@ def size(model):
     return len(model.terms) + 20, max(10, len(model.terms) + 3)
 
 
-def write_regression(places, model, corner, labels):
-    """Put the output at `corner`, and give each coefficient its place. `labels` has the columns' headers."""
-    data = places.work.data[: model.rows]
+def fit_model(work, model):
+    """The statsmodels fit, and the coefficients that the student ends up with."""
+    data = work.data[: model.rows]
     design = data[model.terms].astype(float)
     design.insert(0, "intercept", float(model.constant))
     fit = _fit(model, data[OUTCOME], design)
@@ -26,6 +27,12 @@ def write_regression(places, model, corner, labels):
     coefficients = coefficients.reindex(design.columns, fill_value=0.0)
     if model.decimals:
         coefficients = coefficients.round(model.decimals)
+    return fit, coefficients
+
+
+def write_regression(places, model, corner, labels):
+    """Put the output at `corner`, and give each coefficient its place. `labels` has the columns' headers."""
+    fit, coefficients = fit_model(places.work, model)
     labels = {**labels, "intercept": "Intercept"}
     tool = {"toolpak": _toolpak, "linest": _linest, "solver": _solver, "addin": _addin}[model.method]
     rows, spots = tool(fit, coefficients, labels, places.work.student.dice("regression"))
@@ -37,7 +44,6 @@ def write_regression(places, model, corner, labels):
         places[model.prefix + term] = place
     if model.method == "linest":
         _enter_linest(places, model)
-    return fit
 
 
 def _fit(model, y, design):
@@ -46,7 +52,7 @@ def _fit(model, y, design):
     for term in design:
         if np.linalg.matrix_rank(design[[*kept, term]]) > len(kept):
             kept.append(term)
-    if model.method in ("solver", "addin"):
+    if model.method in LOGIT_METHODS:
         return sm.Logit(y, design[kept]).fit(disp=False)
     return sm.OLS(y, design[kept]).fit()
 
@@ -106,13 +112,16 @@ def _linest(fit, coefficients, labels, dice):
     return [heading], [(1, len(terms) - 1 - n) for n in range(len(terms))]
 
 
-def _enter_linest(places, model):
-    first, last = places[model.prefix + model.terms[-1]], places[model.prefix + "intercept"]
+def linest(model):
     how = "short" if model.rows else "all"
     columns = f"{{{model.terms[0]}..{model.terms[-1]}:{how}}}"
-    template = f"LINEST({{{OUTCOME}:{how}}},{columns},{str(model.constant).upper()},TRUE)"
+    return f"LINEST({{{OUTCOME}:{how}}},{columns},{str(model.constant).upper()},TRUE)"
+
+
+def _enter_linest(places, model):
+    first, last = places[model.prefix + model.terms[-1]], places[model.prefix + "intercept"]
     extent = f"{first.address(anchor='')}:{get_column_letter(last.column)}{last.top + 4}"
-    first.cell().value = ArrayFormula(extent, places.formula(template, first))
+    first.cell().value = ArrayFormula(extent, places.formula(linest(model), first))
 
 
 def _solver(fit, coefficients, labels, dice):

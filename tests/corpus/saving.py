@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lxml import etree
 
+from tests.corpus.rearranging import rearrange
 from tests.support.office import convert
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -24,14 +25,16 @@ class Draft:
 
 
 def save_draft(book, places, path):
-    def cells(key):
-        place = places[key]
-        return [(book.index(place.sheet) + 1, place.address(row, "")) for row in range(place.rows)]
+    def where(cell):
+        return book.index(cell.parent) + 1, cell.coordinate
 
     work = places.work
+    pasted = [cell for key in work.pasted for cell in places[key].cells()]
+    retyped = {places[key].cell(): value for key, value in work.retyped.items()}
+    if work.student.layout == "ours" and work.student.rearranges:
+        rearrange(book, work.student.dice("rearranging"))
     book.save(path)
-    pasted = {cell for key in work.pasted for cell in cells(key)}
-    return Draft(path, work.calculated, pasted, {cells(key)[0]: value for key, value in work.retyped.items()})
+    return Draft(path, work.calculated, set(map(where, pasted)), {where(c): v for c, v in retyped.items()})
 
 
 def calculate(drafts, out):

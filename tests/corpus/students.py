@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 LAYOUTS = ("handout", "ours")
 SAMPLES = 5
+LOGIT_METHODS = ("solver", "addin", "sheet")  # the last is our sheet with a logit in plain formulas
 
 # A choice that is listed twice is drawn twice as often.
 HABITS = {
@@ -30,13 +31,30 @@ HABITS = {
     "rearranges": [True, True, False],
 }
 
+OUR_SHEETS = {
+    "second_model": True,
+    "second_table": True,
+    "age": "categories",
+    "pay": "number",
+    "base_level": 0,
+    "closed": True,
+}
+THE_KEY = {
+    "cutoff_test": ">=",
+    "table_test": ">=",
+    "counting": "countifs",
+    "descending": False,
+    "undefined": "NA()",
+    "tie": "highest",
+}
+
 
 @dataclass(frozen=True)
 class Student:
     seed: int
     layout: str
     number: int
-    method: str  # where the coefficients come from; Solver and the add-in fit a logit
+    method: str  # where the coefficients come from
     cutoff_test: str
     table_test: str
     counting: str
@@ -59,7 +77,7 @@ class Student:
 
     @property
     def logit(self):
-        return self.method in ("solver", "addin")
+        return self.method in LOGIT_METHODS
 
     @property
     def sample(self):
@@ -84,7 +102,18 @@ def _within_the_toolpak(drawn):
 
 
 def _within_our_sheets(drawn):
-    """Our workbook settles the columns, the models, and that costs are positive."""
-    costs = "typed" if drawn.costs == "negative" else drawn.costs
-    settled = {"age": "categories", "pay": "number", "base_level": 0, "closed": True, "costs": costs}
-    return replace(drawn, second_model=True, second_table=True, **settled)
+    """Our workbook settles the columns, the models, the grid's length, and that costs are positive."""
+    drawn = replace(drawn, **OUR_SHEETS)
+    return replace(
+        drawn if drawn.retypes else replace(drawn, **THE_KEY),
+        method="sheet" if drawn.method == "addin" and drawn.number % 2 else drawn.method,
+        costs="typed" if drawn.costs == "negative" else drawn.costs,
+        grid=drawn.grid if drawn.retypes and drawn.grid in ("wide", "scores") else "hundredths",
+    )
+
+
+def follower():
+    """The student who does just what our starter says."""
+    usual = {name: ways[0] for name, ways in HABITS.items()}
+    habits = usual | OUR_SHEETS | THE_KEY | {"method": "linest", "retypes": False, "rearranges": False}
+    return Student(0, "ours", 0, **habits)

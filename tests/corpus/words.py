@@ -1,23 +1,7 @@
 """What students call things."""
 
 # Each student keeps to one set of headers.
-_COLUMNS = [
-    "threshold",
-    "tp",
-    "fp",
-    "tn",
-    "fn",
-    "check",
-    "precision",
-    "recall",
-    "f1",
-    "tpr",
-    "fpr",
-    "specificity",
-    "accuracy",
-    "area",
-    "net",
-]
+_KEYS = "threshold|tp|fp|tn|fn|check|precision|recall|f1|tpr|fpr|specificity|accuracy|area|net"
 _HEADERS = [
     "Threshold|TrueDefault|FalseDefault|TruePay|FalsePay|Check Sum|Precision|Recall|F1|TPR|FPR"
     "|Specificity|Accuracy|AUC|Cost",
@@ -30,7 +14,7 @@ _HEADERS = [
     "Thresh|True Pos (TP)|False Pos (FP)|True Neg (TN)|False Neg (FN)|Check|Precision (PPV)|Recall|F Score"
     "|TP Rate|FP Rate|TNR|Accuracy|Area under curve|Net Benefit ($k)",
 ]
-HEADERS = [dict(zip(_COLUMNS, headers.split("|"), strict=True)) for headers in _HEADERS]
+HEADERS = [dict(zip(_KEYS.split("|"), headers.split("|"), strict=True)) for headers in _HEADERS]
 
 _COSTS = ("tp_benefit", "fp_cost", "fn_cost", "tn_benefit")
 COST_LABELS = [

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from tests.corpus.customers import LEVELS, OUTCOME, PAYMENT_COLUMNS
-from tests.corpus.students import Student
+from tests.corpus.students import LOGIT_METHODS, Student
 
 COUNTS = ("tp", "fp", "tn", "fn")
 RATES = ("precision", "recall", "f1", "tpr", "fpr")
@@ -19,7 +19,7 @@ GRIDS = {
     "twentieths": [i / 20 for i in range(21)],
     "fine": [i / 200 for i in range(161)],
     "inner": [i / 100 for i in range(10, 91)],
-    "wide": [i / 50 for i in range(-20, 71)],
+    "wide": [i / 50 for i in range(-25, 76)],
 }
 
 
@@ -61,6 +61,9 @@ class Work:
     def swap(self, one, other):
         self.formulas[one], self.formulas[other] = self.formulas[other], self.formulas[one]
 
+    def negate_costs(self):
+        self.formulas.update({key: -self.formulas[key] for key in ("fp_cost", "fn_cost")})
+
     def guarded(self, ratio):
         return ratio if self.student.undefined is None else f"IFERROR({ratio},{self.student.undefined})"
 
@@ -98,10 +101,11 @@ class Work:
         return f'COUNTIFS({{score:all}},"{test}"&{{threshold}},{{bad_ar:all}},{actual})'
 
 
-def right_work(student, data):
+def right_work(student, data, costs=(0.4, 0.5, 0.4, 0)):
     if student.sorted_by:
         data = data.sort_values(student.sorted_by, kind="stable")
     work = Work(student, data.reset_index(drop=True))
+    work.formulas.update(zip(COSTS, costs, strict=True))
     for step in (_models, _scores, _grid, _counts, _rates, _area, _money, _second_table):
         step(work, student)
     return work
@@ -121,14 +125,17 @@ def _age(work):
 
 
 def _models(work, student):
-    terms = student.dice("columns").sample(PAYMENT_COLUMNS, len(PAYMENT_COLUMNS))
+    terms = [column for column in work.data if column in PAYMENT_COLUMNS]
+    if student.layout == "handout":
+        student.dice("columns").shuffle(terms)
     if student.pay == "categories":
         at = terms.index("pay_this_month")
         terms[at : at + 1] = _dummies(work, "pay_this_month")
     work.models = [Model(terms, student.method, "b_")]
     if student.second_model:
         people = [key for name in ("gender", "education", "marital_status") for key in _dummies(work, name)]
-        work.models.append(Model([*terms, *people, *_age(work)], student.method, "c_"))
+        method = student.method if student.layout == "handout" else "linest"  # ours is past the ToolPak's 16
+        work.models.append(Model([*terms, *people, *_age(work)], method, "c_"))
     used = work.models[-1].terms  # a regression needs its columns side by side
     work.data = work.data[[column for column in work.data if column not in used] + used].copy()
 
@@ -136,8 +143,9 @@ def _models(work, student):
 def _scores(work, student):
     work.rescore()
     work.formulas["cutoff"] = 0.5
-    for n in ("", "2")[: len(work.models)]:
-        work.formulas[f"score{n}"] = f"1/(1+EXP(-({{eta{n}}})))" if student.logit else f"{{eta{n}}}"
+    for model, n in zip(work.models, ("", "2"), strict=False):
+        logit = model.method in LOGIT_METHODS
+        work.formulas[f"score{n}"] = f"1/(1+EXP(-({{eta{n}}})))" if logit else f"{{eta{n}}}"
         work.formulas[f"hat{n}"] = f"--({{score{n}}}{student.cutoff_test}{{cutoff}})"
 
 
@@ -178,12 +186,12 @@ def _area(work, student):
 
 
 def _money(work, student):
-    amounts, sign = (0.4, 0.5, 0.4, 0), "-"
+    sign = "+" if student.costs == "negative" else "-"
     if student.costs == "negative":
-        amounts, sign = (0.4, -0.5, -0.4, 0), "+"
+        work.negate_costs()
     if student.costs == "balances":
-        amounts = (*(f"AVERAGEIF({{bad_ar:all}},{y},{{outstanding_balance:all}})" for y in (1, 0, 1)), 0)
-    work.formulas.update(zip(COSTS, amounts, strict=True))
+        for key, actual in (("tp_benefit", 1), ("fp_cost", 0), ("fn_cost", 1)):
+            work.formulas[key] = f"AVERAGEIF({{bad_ar:all}},{actual},{{outstanding_balance:all}})"
     work.formulas["net"] = sign.join(
         ["{tp}*{tp_benefit}+{tn}*{tn_benefit}", "{fp}*{fp_cost}", "{fn}*{fn_cost}"]
     )

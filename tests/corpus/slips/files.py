@@ -29,7 +29,8 @@ def auc_typed_in(work):
 
 @slip("stale-values", costs="typed", spoils=["money"])
 def cost_changed_with_calculation_off(work):
-    work.formulas["fn_cost"], work.retyped["fn_cost"] = 0.8, 0.4
+    work.retyped["fn_cost"] = work.formulas["fn_cost"]
+    work.formulas["fn_cost"] *= 2
 
 
 @slip("stale-values", spoils=["counts"])

@@ -90,14 +90,20 @@ def _every_level(work, column):
     work.rescore()
 
 
-@slip("dummy-trap", method="toolpak", second_model=True)
+@slip("dummy-trap", method="toolpak", second_model=True, layout="handout")
 def both_genders(work):
     _every_level(work, "gender")
 
 
-@slip("dummy-trap", method="toolpak", second_model=True)
+@slip("dummy-trap", method="toolpak", second_model=True, layout="handout")
 def every_marital_status(work):
     _every_level(work, "marital_status")
+
+
+@slip("dummy-trap", method="toolpak", second_model=True, base_level=0)
+def single_taken_as_not_married(work):
+    work.data["marital_status_single"] = 1 - work.data.marital_status_married
+    work.formulas["marital_status_single"] = "1-{marital_status_married}"
 
 
 @slip("no-intercept", logit=False)

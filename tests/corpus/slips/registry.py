@@ -40,6 +40,9 @@ class Slip:
     def stage(self):
         return STAGE_OF[self.code]
 
+    def fits(self, layout):
+        return layout in self.by.get("layout", [layout])
+
     def suits(self, student):
         return all(getattr(student, habit) in ways for habit, ways in self.by.items())
 

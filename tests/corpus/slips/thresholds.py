@@ -160,7 +160,7 @@ def one_cost_added(work):
 
 @slip("cost-sign", costs="typed")
 def negative_costs_subtracted(work):
-    work.formulas.update(fp_cost=-0.5, fn_cost=-0.4)
+    work.negate_costs()
 
 
 @slip("cost-swapped")
