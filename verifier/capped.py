@@ -19,12 +19,10 @@ class Request:
     def __call__(self, path: Path) -> Result:
         """Runs in the worker, so only the worker loads the heavy libraries."""
         from verifier.verify import verify
-        from workbook_templates.dataset import load_dataset
         from workbook_templates.lab_file import load_lab
 
         lab = load_lab(self.lab) if self.lab else None
-        dataset = load_dataset(lab) if lab else None
-        return verify(path, lab, dataset, self.outcome, self.score, self.predictors)
+        return verify(path, lab, outcome=self.outcome, score=self.score, predictors=self.predictors)
 
 
 def verify_capped(path: Path, request: Request, cap: Cap = CAP) -> Result:

@@ -7,7 +7,6 @@ for it, or is passed over. The copy holds only cells, names and tables: no macro
 import html
 import io
 import re
-import shutil
 import subprocess
 import tempfile
 import zipfile
@@ -18,6 +17,7 @@ from pathlib import Path
 
 from verifier.files.formulas import usual_form
 from verifier.files.package import Package
+from xl_addin.hosts.calc.programs import find_program
 
 OFFICE_SECONDS = 150
 
@@ -120,7 +120,7 @@ def _formualizer(data: bytes) -> bytes | None:
 
 
 def _libreoffice(data: bytes) -> bytes | None:
-    if not (program := shutil.which("soffice")):
+    if not (program := find_program("soffice")):
         return None
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         profile, book, out = Path(scratch, "profile"), Path(scratch, "book.xlsx"), Path(scratch, "out")

@@ -1,0 +1,97 @@
+"""What a regression reports beside its coefficients, and the logit in plain formulas."""
+
+import numpy as np
+from scipy.special import ndtr, stdtr
+
+from core.arrays import Floats
+from core.counting import share
+from verifier.answers.cell import AnswerCell, Slip, checks
+from verifier.audit import Audit
+from verifier.reference import Fit
+
+COPIED = 1e-5  # relative: the ToolPak's output may be typed in as it shows on screen
+SEARCHED = 1e-2  # relative, for a logit, which Solver only comes near
+FORMULA_LOGIT = 1e-6
+
+
+@checks("se")
+def standard_errors(answer: AnswerCell) -> None:
+    fit = _fit(answer)
+    right = fit.se if fit else np.array([np.nan])
+    message = (
+        "These are against the wrong terms: LINEST gives them last to first, with the intercept at the end."
+    )
+    _expect(answer, "standard error", right, [], [Slip("coefficient-order", right[::-1], message)])
+
+
+@checks("t")
+def t_statistics(answer: AnswerCell) -> None:
+    fit, coef, se = _fit(answer), _own(answer, "Model_Coefs"), _own(answer, "Model_Errors")
+    right = np.where(np.isnan(coef + se), np.nan, share(coef, se))
+    upside_down = Slip(
+        "unexplained", share(se, coef), "It is upside down: divide the coefficient by its error."
+    )
+    _expect(
+        answer,
+        "t statistic",
+        right,
+        [np.abs(right), *([share(fit.coef, fit.se)] if fit else [])],
+        [upside_down],
+    )
+
+
+@checks("p")
+def p_values(answer: AnswerCell) -> None:
+    fit, t = _fit(answer), np.abs(_own(answer, "Model_T_Stats"))
+    if fit is None:
+        return answer.expect("p-value", np.nan)
+    right = 2 * (ndtr(-t) if fit.is_logit else stdtr(fit.statistics["df"], -t))
+    one_tail = Slip("unexplained", right / 2, "That is one tail only. The test is two-sided: use T.DIST.2T.")
+    return _expect(answer, "p-value", right, [fit.p, 2 * ndtr(-t)], [one_tail])
+
+
+@checks("r2")
+def r_squared(answer: AnswerCell) -> None:
+    fit = _fit(answer)
+    statistics = fit.statistics if fit else {}
+    right = np.array([statistics.get("r2", statistics.get("pseudo_r2", np.nan))])
+    slips = [
+        Slip(
+            "unexplained",
+            statistics.get("adjusted_r2", np.nan),
+            "That is the adjusted R2. Give the plain one.",
+        ),
+        Slip("unexplained", np.sqrt(np.abs(right)), "That is the multiple R. Square it."),
+    ]
+    _expect(answer, "R2", right, [], slips)
+
+
+def check_formula_logit(audit: Audit) -> None:
+    """This sheet is given and earns no marks. It is judged once it has woken and says that it converged."""
+    area, work = audit.book.find("Logit_Coefs"), audit.works[0]
+    if area is None or np.isnan(audit.book.numbers(area)).all() or not work.reference:
+        return
+    answer, fit = AnswerCell(audit, work, "logit", "logit_coef", area), work.reference.logit
+    audit.result.titles[answer.step] = "The logit in plain formulas"
+    right = fit.coef if fit else np.array([np.nan])
+    answer.expect("logit coefficient", right, [answer.near(right, FORMULA_LOGIT)], sure=audit.data_is_sound)
+
+
+def _fit(answer: AnswerCell) -> Fit | None:
+    work = answer.work
+    if work.reference is None or work.coef is None:
+        return None
+    return work.reference.logit if work.kind == "logit" else work.reference.ols
+
+
+def _own(answer: AnswerCell, name: str) -> Floats:
+    values = answer.own(name + answer.work.model.suffix)
+    return values if len(values) == len(answer.held) else answer.held * np.nan
+
+
+def _expect(answer: AnswerCell, what: str, right: Floats, also: list[Floats], slips: list[Slip]) -> None:
+    """They all come from one fit, so after a slip in that fit they are not judged."""
+    relative = SEARCHED if answer.work.kind == "logit" else COPIED
+    near = [answer.near(values, relative) for values in (right, *also)]
+    sure = answer.audit.data_is_sound and not answer.audit.is_wrong(answer.step)
+    answer.expect(what, right, near, slips, sure, may_be_typed=True)
