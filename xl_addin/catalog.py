@@ -52,6 +52,8 @@ def worksheet_function(body: Callable[P, Result]) -> Callable[P, Result]:
                 return body(*args, **kwargs)
         except InputError as error:
             return refusal(str(error))
+        except ModuleNotFoundError:
+            return refusal("This needs scikit-learn. In xlwings Lite, add that line to requirements.txt.")
         except MemoryError:
             return refusal("There is not enough memory for this job. Use fewer rows or columns.")
         except Exception as error:
