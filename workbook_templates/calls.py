@@ -1,14 +1,30 @@
 """Add-in calls in a sheet: each is written once, and gives both its formula and its result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
-from workbook_templates.cells import Block, Formula, Value, bracketed, literal
-from workbook_templates.layout import Book
+import numpy as np
+
+from core.arrays import Floats
+from workbook_templates.cells import (
+    COUNT,
+    FINE,
+    Area,
+    Block,
+    Cell,
+    Formula,
+    Value,
+    bracketed,
+    column_of,
+    literal,
+)
+from workbook_templates.layout import Book, Sheet
 from xl_addin import functions
 from xl_addin.catalog import CATALOG
 from xl_addin.hosts import Host
 from xl_addin.hosts.stored import attach, stored_formula
+from xl_addin.results import REFUSED
 
 
 @dataclass(frozen=True)
@@ -21,12 +37,16 @@ class Operand:
     @property
     def refusal(self) -> str | None:
         first = self.rows[0][0]
-        return first if isinstance(first, str) and first.startswith("#INPUT!") else None
+        return first if isinstance(first, str) and first.startswith(REFUSED) else None
+
+    @property
+    def figures(self) -> Floats:
+        return np.array([cell for row in self.rows for cell in row if isinstance(cell, float)])
 
     def column(self, header: str, name: str) -> "Operand":
-        """The cells under a header of this result, which the workbook calls `name`."""
+        """One column of this result, with its header, given that the workbook calls the result `name`."""
         index = self.rows[0].index(header)
-        return Operand(name, [[row[index]] for row in self.rows[1:]])
+        return Operand(f"INDEX({name},0,{index + 1})", [[row[index]] for row in self.rows])
 
     def formula(self, host: Host, result: Block | None = None) -> Formula:
         """As `host` stores it. Every host takes an array formula, whatever the size of the result."""
@@ -48,11 +68,13 @@ def _typed(argument: Operand | float | str | None) -> str:
     return "" if argument is None else repr(argument)
 
 
-def table_columns(table: str, columns: dict[str, Sequence[Value]]) -> Operand:
-    """Neighbouring columns of a table, with their headers."""
-    first, *rest = map(bracketed, columns)
-    span = f"{first}:{rest[-1]}" if rest else first
-    return Operand(f"{table}[[#All],{span}]", [tuple(columns), *zip(*columns.values(), strict=True)])
+def table_columns(table: str, columns: Mapping[str, Sequence[Value]], headed: bool = True) -> Operand:
+    """Neighbouring columns of a table."""
+    headers, body = list(columns), list(zip(*columns.values(), strict=True))
+    if not headed:
+        return Operand(column_of(table, headers[0], headers[-1]), body)
+    span = ":".join(map(bracketed, dict.fromkeys([headers[0], headers[-1]])))
+    return Operand(f"{table}[[#All],{span}]", [tuple(headers), *body])
 
 
 def keeping_blanks(cells: Operand) -> Operand:
@@ -63,6 +85,28 @@ def keeping_blanks(cells: Operand) -> Operand:
 def signature(name: str) -> str:
     arguments = (f"[{a.name}]" if a.optional else a.name for a in CATALOG[name].arguments)
     return f"{name}({', '.join(arguments)})"
+
+
+def dress(sheet: Sheet, area: Area, rows: Block) -> None:
+    """Give a result's cells number formats, and its first row the look of a header if it is one.
+
+    In a table a column's figures are formatted alike. Beside a label, each has its own format.
+    """
+    headed = len(rows) > 1 and all(isinstance(cell, str) for cell in rows[0])
+    table = list(takewhile(lambda row: any(cell != "" for cell in row), rows)) if headed else []
+    formats = [_format(column) for column in zip(*table, strict=True)]
+    for row, column in area.places():
+        cell, down, across = sheet.cells[row, column], row - area.top, column - area.left
+        format = formats[across] if down < len(table) else _format([rows[down][across]])
+        role = "header" if headed and down == 0 and cell.role == "given" else cell.role
+        sheet.cells[row, column] = Cell(cell.content, format, role, cell.name)
+
+
+def _format(cells: Sequence[Value]) -> str:
+    figures = [cell for cell in cells if isinstance(cell, float)]
+    if all(figure.is_integer() for figure in figures):
+        return COUNT
+    return "#,##0.0" if max(map(abs, figures)) >= 100 else FINE
 
 
 def equip(book: Book, host: Host, scikit_learn: bool = False) -> None:

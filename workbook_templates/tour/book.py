@@ -19,8 +19,8 @@ from xl_addin.hosts import Host
 
 HOW_TO_START = {
     Host.classic: "Choose Enable Editing if Excel asks, then press Ctrl+Alt+F9.",
-    Host.lite: "Choose Enable Editing if Excel asks, open xlwings Lite from the Home tab and wait until it has "
-    "loaded its packages. Then press Ctrl+Alt+F9 (on a Mac, Formulas > Calculate Now).",
+    Host.lite: "Choose Enable Editing if Excel asks, open xlwings Lite from the Home tab and wait until it "
+    "has loaded its packages. Then press Ctrl+Alt+F9 (on a Mac, Formulas > Calculate Now).",
     Host.calc: "Press Ctrl+Shift+F9. In formulas of your own, enter a table result with Ctrl+Shift+Enter.",
 }
 BUDGET = 0.3
@@ -53,8 +53,7 @@ def contents(sheet: Sheet, host: Host, statuses: dict[str, Area]) -> None:
     verdict_row = sheet.row
     sheet.gap()
     sheet.text(
-        "Then change a cell in Customers or Inputs and watch the results follow. They will no longer be "
-        "the expected ones, so undo the change to check again.",
+        "Then change a cell in Customers or Inputs and watch the results follow. Undo it to check again.",
         "note",
     )
     sheet.heading("Examples")
@@ -88,7 +87,7 @@ def uplift_or_risk(book: Book, host: Host, pilot: Columns, uplift: Example, by_u
     effects = pick("Pilot", pilot, "true_effect")
     for label, score in (("uplift", uplift.result), ("risk", risk)):
         chosen = call("TOP_K", score, BUDGET)
-        kept = sum(effect for (effect,), (flag,) in zip(effects.rows, chosen.rows, strict=True) if flag == 1)  # type: ignore[misc]
+        kept = chosen.figures @ effects.figures
         total = Operand(f"SUMPRODUCT({chosen.typed},{effects.typed})", [[page.WAITING]])
         sheet.line(
             f"Chosen by {label}",
@@ -96,11 +95,8 @@ def uplift_or_risk(book: Book, host: Host, pilot: Columns, uplift: Example, by_u
             note=f"Expected: {kept:.0f}. It adds up true_effect, which only a simulation knows.",
         )
     status, by_risk = page.work(sheet, example, host)
-    headers = example.call.rows[0]
     curves = [
-        Series(
-            name, below_header(area, headers.index("Share")), below_header(area, headers.index(GAINED)), pen
-        )
+        Series(name, curve_column(example, area, "Share"), curve_column(example, area, "Incremental"), pen)
         for name, area, pen in zip(("By uplift", "By risk"), (by_uplift, by_risk), LINES, strict=False)
     ]
     share, kept_axis = Axis("Share who get the offer", "0%", (0, 1)), Axis("Customers kept", COUNT)
@@ -108,11 +104,8 @@ def uplift_or_risk(book: Book, host: Host, pilot: Columns, uplift: Example, by_u
     return status
 
 
-GAINED = "Incremental"
-
-
-def below_header(area: Area, column: int) -> Area:
-    return Area(area.sheet, area.top + 1, area.left + column, area.height - 1)
+def curve_column(example: Example, area: Area, header: str) -> Area:
+    return Area(area.sheet, area.top + 1, area.left + example.call.rows[0].index(header), area.height - 1)
 
 
 def blank_cells(book: Book, host: Host, customers: Columns) -> Area:

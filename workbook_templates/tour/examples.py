@@ -34,11 +34,6 @@ class Example:
     def result(self) -> Operand:
         return Operand(self.name, self.call.rows)
 
-    def column(self, header: str) -> Operand:
-        """One column of the result, with its header."""
-        index = self.call.rows[0].index(header)
-        return Operand(f"INDEX({self.name},0,{index + 1})", [[row[index]] for row in self.call.rows])
-
 
 def pick(table: str, columns: Columns, *names: str) -> Operand:
     return table_columns(table, {name: columns[name] for name in names})
@@ -50,7 +45,7 @@ def customer_examples(customers: Columns) -> Iterator[Example]:
     yield (
         fit := Example(
             call("LOGIT_FIT", y, x),
-            "plan holds text, so it is a category: each plan is compared with basic, the first in sort order.",
+            "plan holds text, so it is a category: the others are compared with basic, which sorts first.",
         )
     )
     yield Example(
@@ -71,7 +66,7 @@ def customer_examples(customers: Columns) -> Iterator[Example]:
         )
     )
     yield Example(
-        call("TRAPZ_AUC", sweep.column("FPR"), sweep.column("TPR")),
+        call("TRAPZ_AUC", *(sweep.call.column(header, sweep.name) for header in ("FPR", "TPR"))),
         "The two INDEX calls take the FPR and TPR columns of the sweep. A coarse grid cuts corners.",
     )
     yield Example(call("ROC_AUC", y, score), "This uses every cut, so it differs a little from TRAPZ_AUC.")

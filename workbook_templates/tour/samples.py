@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats
+from core.fit import logistic
 from workbook_templates.cells import Value
 
 Columns = dict[str, list[Value]]
@@ -17,15 +17,15 @@ def customers() -> Columns:
     late = random.poisson(1.2, CUSTOMERS)
     plan = random.choice(["basic", "plus", "premium"], CUSTOMERS)
     log_odds = -0.6 - 0.04 * limit + 0.8 * late - 0.7 * (plan == "premium")
-    default = random.random(CUSTOMERS) < chance(log_odds)
-    score = chance(1.6 * log_odds + 0.8 + random.normal(0, 0.5, CUSTOMERS)).round(3)  # too sure of itself
+    default = random.random(CUSTOMERS) < logistic(log_odds)
+    score = logistic(1.6 * log_odds + 0.8 + random.normal(0, 0.5, CUSTOMERS)).round(3)  # too sure of itself
     return {
         "default": default.astype(float).tolist(),
         "limit": limit.astype(float).tolist(),
         "late": late.astype(float).tolist(),
         "plan": plan.tolist(),
         "score": score.tolist(),
-        "old_score": chance(log_odds + random.normal(0, 2, CUSTOMERS)).round(3).tolist(),
+        "old_score": logistic(log_odds + random.normal(0, 2, CUSTOMERS)).round(3).tolist(),
         "with_gaps": [None if row % 5 == 2 else value for row, value in enumerate(score.tolist())],
     }
 
@@ -37,7 +37,7 @@ def pilot() -> Columns:
     bill = random.integers(20, 121, PILOT)
     offer = random.random(PILOT) < 0.5
     staying = 1.8 - 1.1 * complaints - 0.006 * bill
-    without, with_offer = chance(staying), chance(staying + 0.045 * (bill - 40) - 0.45 * complaints + 0.3)
+    without, with_offer = logistic(staying), logistic(staying + 0.045 * (bill - 40) - 0.45 * complaints + 0.3)
     stayed = random.random(PILOT) < np.where(offer, with_offer, without)
     return {
         "stayed": stayed.astype(float).tolist(),
@@ -47,7 +47,3 @@ def pilot() -> Columns:
         "bill": bill.astype(float).tolist(),
         "true_effect": (with_offer - without).round(4).tolist(),
     }
-
-
-def chance(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-log_odds))

@@ -5,6 +5,7 @@ from importlib import metadata, util
 
 from xl_addin.hosts.checks import Check
 from xl_addin.hosts.classic import xlam
+from xl_addin.hosts.classic.link import ADDIN
 from xl_addin.hosts.classic.setup import Account, configured_python
 
 REINSTALL = "Close Excel and run `logitsheet install classic`."
@@ -19,13 +20,13 @@ def checks(account: Account) -> Iterator[Check]:
 
 def wrappers(account: Account) -> Check:
     if not account.addin.exists():
-        return Check(f"{xlam.ADDIN} is not in {account.addin.parent}", REINSTALL)
+        return Check(f"{ADDIN} is not in {account.addin.parent}", REINSTALL)
     installed = xlam.read_modules(account.addin)
     if not installed:
         return Check(f"{account.addin} is damaged, or not logitsheet's", f"Delete it. {REINSTALL}")
     current = xlam.modules(account.python)
     if any(source not in installed.get(name, "") for name, source in current.items()):
-        return Check(f"{xlam.ADDIN} was built for another logitsheet, xlwings or Python", REINSTALL)
+        return Check(f"{ADDIN} was built for another logitsheet, xlwings or Python", REINSTALL)
     return Check(f"{account.addin} is up to date")
 
 

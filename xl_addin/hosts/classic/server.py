@@ -4,23 +4,26 @@
 functions do not use. That is most of the wait for the first answer.
 """
 
-import importlib
+import contextlib
 import sys
-from types import ModuleType
+from collections.abc import Iterator
 
 UNUSED = ("pandas", "matplotlib", "PIL", "plotly", "polars")
 
 
-def import_lean_xlwings() -> ModuleType:
-    """xlwings, told that the unused libraries are absent. They can be imported again afterwards."""
+@contextlib.contextmanager
+def unused_hidden() -> Iterator[None]:
+    """Inside, the unused libraries seem absent. They can be imported again afterwards."""
     hidden = [name for name in UNUSED if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
     try:
-        return importlib.import_module("xlwings")
+        yield
     finally:
         for name in hidden:
             del sys.modules[name]
 
 
 if __name__ == "__main__":
-    import_lean_xlwings().serve(sys.argv[1])
+    with unused_hidden():
+        import xlwings
+    xlwings.serve(sys.argv[1])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from xl_addin.hosts.classic import xlam
+from xl_addin.hosts.classic.link import ADDIN
 
 INTERPRETER = "INTERPRETER_WIN"
 # VBA reads text files, and xlwings' DLL starts programs, in the system's code page.
@@ -32,7 +33,7 @@ class Account:
 
     @property
     def addin(self) -> Path:
-        return self.roaming / "Microsoft" / "Excel" / "XLSTART" / xlam.ADDIN
+        return self.roaming / "Microsoft" / "Excel" / "XLSTART" / ADDIN
 
     @property
     def conf(self) -> Path:

@@ -1,0 +1,48 @@
+"""Takes the code back out of a workbook, and runs it in real Pyodide."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+from lxml import etree
+
+from tests.support.needs import lacking, npm_package
+
+HERE = Path(__file__).parent
+GET_NUMPY = (
+    "pip download --only-binary=:all: --python-version 3.14 --platform pyemscripten_2026_0_wasm32 "
+    "--dest tests/node_modules/.wheels numpy"
+)
+
+
+def lite_settings(book):
+    """What Lite reads from a workbook, reached by following the relationships as Excel does."""
+
+    def follow(parts, folder, file, kind):
+        links = etree.fromstring(parts.read(f"{folder}_rels/{file}.rels"))
+        (target,) = [link.get("Target") for link in links if link.get("Type").endswith(kind)]
+        return folder + target
+
+    with zipfile.ZipFile(book) as parts:
+        folder, _, panes = follow(parts, "", "", "/webextensiontaskpanes").rpartition("/")
+        extension = etree.fromstring(parts.read(follow(parts, f"{folder}/", panes, "/webextension")))
+    return {item.get("name"): json.loads(item.get("value")) for item in extension.iter("{*}property")}
+
+
+def run_in_pyodide(main, calls):
+    """The report of lite_script.py on `calls`, a list of (name, arguments)."""
+    wheels = sorted((npm_package("pyodide").parent / ".wheels").glob("numpy-*.whl"))
+    if not wheels:
+        lacking(f"needs numpy for Pyodide: {GET_NUMPY}")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        shutil.copy(HERE / "lite_script.py", folder / "script.py")
+        (folder / "main.py").write_text(main, encoding="utf-8")
+        (folder / "calls.json").write_text(json.dumps(calls), encoding="utf-8")
+        command = ["node", HERE / "pyodide_runner.mjs", wheels[-1], folder]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+        assert done.returncode == 0, done.stderr[-3000:]
+        return json.loads((folder / "report.json").read_text(encoding="utf-8"))

@@ -1,0 +1,58 @@
+"""Plays xlwings Lite inside Pyodide: loads main.py, then answers the calls in calls.json.
+
+Lite's own half of xlwings needs a licence, so its two decorators are stood in for. The cells do
+come from JavaScript, with its nulls, its integers and its error objects.
+"""
+
+import json
+import sys
+import time
+import types
+from pathlib import Path
+
+import js
+
+registered = {}
+
+
+def func(function=None, **options):
+    if function is None:
+        return lambda marked: marked
+    registered[function.__name__] = function
+    return function
+
+
+def arg(name, converter, doc):
+    def mark(function):
+        vars(function).setdefault("arguments", {})[name] = [converter, doc]
+        return function
+
+    return mark
+
+
+sys.modules["xlwings"] = xlwings = types.ModuleType("xlwings")
+xlwings.func, xlwings.arg = func, arg
+sys.modules["core"] = types.ModuleType("core")  # somebody else's
+
+code = Path("main.py").read_text(encoding="utf-8")
+start = time.perf_counter()
+exec(code, {"__name__": "main"})
+load_seconds = time.perf_counter() - start
+exec(code, {"__name__": "main"})  # Lite runs it again after every edit
+
+answers, seconds = [], []
+for name, arguments in js.JSON.parse(Path("calls.json").read_text(encoding="utf-8")).to_py():
+    # Lite unwraps a single cell, and gives None for an argument that was left out.
+    cells = [a[0][0] if isinstance(a, list) and len(a) == len(a[0]) == 1 else a for a in arguments]
+    start = time.perf_counter()
+    answers.append(registered[name](*(None if type(a).__name__ == "JsNull" else a for a in cells)))
+    seconds.append(time.perf_counter() - start)
+
+report = {
+    "answers": answers,
+    "seconds": seconds,
+    "load_seconds": load_seconds,
+    "help": {name: [function.__doc__, function.arguments] for name, function in registered.items()},
+    "packages": sorted({name.partition(".")[0] for name in sys.modules} - sys.stdlib_module_names),
+}
+Path("report.json").write_text(json.dumps(report, allow_nan=False), encoding="utf-8")
