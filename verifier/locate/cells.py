@@ -1,0 +1,121 @@
+"""Single cells, found by the labels beside them: costs, results and the confusion matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from verifier.book import Book, CellError
+from verifier.locate.words import MONEY, PREDICTION, class_named, corner, has, label_role, words
+from verifier.parts import COSTS, COUNTS
+from verifier.precedents import precedents
+from verifier.refs import Area
+
+ACTUAL = frozenset({"actual", "actually", "observed", "true", "truth", "real", "outcome"})
+
+
+@dataclass(frozen=True)
+class Labelled:
+    role: str
+    label: str
+    cell: Area
+
+
+def labelled_cells(book: Book, labels: dict[Area, str]) -> list[Labelled]:
+    """Defined names count as labels, and come first."""
+    named = [(name, book.find(name)) for name in book.names if not name.startswith(("solver_", "_xl"))]
+    found = [
+        Labelled(role, name, cell)
+        for name, cell in named
+        if cell and cell.height == cell.width == 1 and (role := label_role(name))
+    ]
+    for at, label in labels.items():
+        if len(label) < 120 and (role := label_role(label)):
+            found += [Labelled(role, label, cell) for cell in _values_of(book, at, labels)]
+    return list({(item.role, item.cell): item for item in reversed(found)}.values())[::-1]
+
+
+def _values_of(book: Book, label: Area, labels: dict[Area, str]) -> list[Area]:
+    """To the right, where there may be one for each model; or else beneath, or to the left."""
+    right, below, left = label.at(0, 1), label.at(1), label.at(0, -1)
+    if _is_value(book, right):
+        row = [label.at(0, across) for across in range(1, 4)]
+        return row[: next((at for at, cell in enumerate(row) if not _is_value(book, cell)), len(row))]
+    if _is_value(book, below) and (below.at(0, -1) not in labels or left in labels or right in labels):
+        return [] if _is_value(book, below.at(1)) and _is_value(book, below.at(3)) else [below]
+    if _is_value(book, left) and left.at(0, -1) not in labels:
+        return [left]
+    if book.value(right) is None:
+        return [right.at(0, 1) if _is_value(book, right.at(0, 1)) else right]
+    return [right] if any(character.isdigit() for character in str(book.value(right))[:2]) else []
+
+
+def _is_value(book: Book, cell: Area) -> bool:
+    return isinstance(book.value(cell), float | int | CellError)
+
+
+def find_costs(book: Book, labelled: list[Labelled], priced_with: list[Area]) -> dict[str, Area]:
+    """`priced_with` is what the net reads. Those cells come before any that are only labelled as money."""
+    corners = [item for item in labelled if item.role in COUNTS]
+    used = [
+        item
+        for item in corners
+        if any(item.cell.overlaps(area) for area in priced_with) and not _counts_rows(book, item)
+    ]
+    named = [item for item in corners if has(item.label, MONEY) and "total" not in words(item.label)]
+    costs: dict[str, Area] = {}
+    for item in used + named:
+        if item.cell not in costs.values():
+            costs.setdefault(next(name for name in COSTS if name.startswith(item.role)), item.cell)
+    return costs
+
+
+def _counts_rows(book: Book, item: Labelled) -> bool:
+    return (
+        not has(item.label, MONEY)
+        and any(area.height > 2 for area in precedents(book, item.cell))
+        and "AVERAGE" not in (book.formula(item.cell) or "")
+    )
+
+
+def find_matrices(book: Book, labels: dict[Area, str]) -> list[dict[str, Area]]:
+    """Each two-by-two block of counts whose sides say which class is which, and which side is the actual."""
+    near = [cell for cell, text in labels.items() if has(text, ACTUAL | PREDICTION)]
+    corners = dict.fromkeys(
+        cell.at(down, across) for cell in near for down, across in product(range(4), range(-1, 5))
+    )
+    return [matrix for top_left in corners for matrix in _matrix_at(book, top_left)]
+
+
+def _matrix_at(book: Book, top_left: Area) -> Iterator[dict[str, Area]]:
+    cells = {(row, column): top_left.at(row, column) for row, column in product((0, 1), repeat=2)}
+    if not all(_is_value(book, cell) or book.value(cell) is None for cell in cells.values()):
+        return
+    rows = [_class_at(book, top_left.at(row, -1)) for row in (0, 1)]
+    columns = [_class_at(book, top_left.at(-1, column)) for column in (0, 1)]
+    if not set(rows) == set(columns) == {0, 1}:
+        return
+    beside = _text(book, [top_left.at(row, -away) for row in (0, 1) for away in (1, 2, 3)])
+    above = _text(book, [top_left.at(-away, column) for column in (0, 1) for away in (1, 2, 3)])
+    down_is_actual = (
+        has(beside, ACTUAL) + has(above, PREDICTION) - has(above, ACTUAL) - has(beside, PREDICTION)
+    )
+    if down_is_actual:
+        sides = {at: (rows[at[0]], columns[at[1]])[:: 1 if down_is_actual > 0 else -1] for at in cells}
+        yield {"ft"[actual == flag] + "np"[flag == 1]: cells[at] for at, (actual, flag) in sides.items()}
+
+
+def _class_at(book: Book, cell: Area) -> int | None:
+    value = book.value(cell)
+    if isinstance(value, str):
+        return (
+            None
+            if corner(value)
+            and not has(value, ACTUAL - {"true"} | PREDICTION)
+            and has(value, frozenset({"false"}))
+            else class_named(value)
+        )
+    return int(value) if value in (0, 1) and not book.formula(cell) else None
+
+
+def _text(book: Book, cells: list[Area]) -> str:
+    return " ".join(value[:30] for cell in cells if isinstance(value := book.value(cell), str))

@@ -1,0 +1,87 @@
+"""Ranges named on the command line, with or without their headers."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from verifier.book import Book
+from verifier.outcomes import read_outcomes
+from verifier.parts import Column
+from verifier.refs import Area, RefError, column_letters
+
+
+@dataclass(frozen=True)
+class Named:
+    """What the user said is where."""
+
+    outcome: str | None = None
+    score: str | None = None
+    predictors: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.outcome or self.score or self.predictors)
+
+
+def named_outcome(book: Book, reference: str) -> Column:
+    area = _one_column(book, reference, "--outcome")
+    cells = book.cells(area)
+    filled, usable = (
+        [cell for cell in cells if cell is not None],
+        np.flatnonzero(np.isfinite(read_outcomes(cells))),
+    )
+    if len(usable) < max(2, 0.8 * (len(filled) - 3)):
+        raise RefError(
+            f"--outcome {reference} should hold 0 and 1, TRUE and FALSE, or Yes and No, and it does not."
+        )
+    return _headed(book, replace(area, top=area.top + int(usable[0]), bottom=area.top + int(usable[-1])))
+
+
+def named_score(book: Book, reference: str, outcome: Column) -> Column:
+    score = _in_line(book, _one_column(book, reference, "--score"), outcome, f"--score {reference}")
+    if score.area == outcome.area:
+        raise RefError("--score names the outcome's own cells. Name the column of scores.")
+    return score
+
+
+def named_predictors(book: Book, references: str, outcome: Column) -> list[Column]:
+    """Several ranges may be given, with commas between them."""
+    pieces = re.findall(r"(?:'[^']*'(?=!)|\[(?:[^\[\]]|\[[^\[\]]*\])*\]|[^,])+", references)
+    areas = [book.resolve(piece, outcome.area.sheet) for piece in pieces]
+    columns = [
+        _in_line(book, area.column(at), outcome, f"--predictors {references}")
+        for area in areas
+        for at in range(area.width)
+    ]
+    for column in columns:
+        if np.isnan(book.numbers(column.area)).mean() > 0.9:
+            raise RefError(
+                f"--predictors includes {column.area} ({column.name}), which holds no numbers. Name its dummy columns instead."
+            )
+    return columns
+
+
+def _one_column(book: Book, reference: str, option: str) -> Area:
+    area = book.resolve(reference)
+    if area.width != 1:
+        raise RefError(f"{option} should be one column, but {reference} is {area.width} wide.")
+    return area
+
+
+def _in_line(book: Book, area: Area, outcome: Column, said: str) -> Column:
+    """The cells of `area` that go with the outcome's rows."""
+    rows = outcome.area
+    if area.sheet == rows.sheet and area.top <= rows.top and area.bottom >= rows.bottom:
+        return _headed(book, replace(area, top=rows.top, bottom=rows.bottom))
+    if area.height == rows.height + 1 and isinstance(book.value(area), str):
+        area = replace(area, top=area.top + 1)
+    if area.height != rows.height:
+        raise RefError(
+            f"{said} has {area.height:,} rows, but the outcome has {rows.height:,}. Give ranges of the same rows."
+        )
+    return _headed(book, area)
+
+
+def _headed(book: Book, area: Area) -> Column:
+    header = book.value(area.at(-1))
+    return Column(header.strip() if isinstance(header, str) else f"column {column_letters(area.left)}", area)

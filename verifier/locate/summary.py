@@ -1,0 +1,60 @@
+"""What was taken for what, in words, so that a wrong guess can be seen and put right."""
+
+from verifier.parts import Coefficients, Column, Model, Parts, Sweep
+from verifier.refs import Area
+
+NAMES = {
+    "f1": "F1",
+    "optimal_threshold": "best threshold",
+    "optimal_net": "best net",
+    "tp_benefit": "TP benefit",
+    "fp_cost": "FP cost",
+    "fn_cost": "FN cost",
+    "tn_benefit": "TN benefit",
+} | {role: role.upper() for role in ("tp", "fp", "tn", "fn", "fpr", "tpr", "auc")}
+
+
+def describe(parts: Parts) -> dict[str, str]:
+    said = {"outcome": _column(parts.outcome)}
+    for model in parts.models:
+        suffix = f" ({model.name})" if model.suffix else ""
+        said |= {part + suffix: text for part, text in _model(model).items() if text}
+    said |= {"cutoff": str(parts.cutoff)} if parts.cutoff else {}
+    said |= {"costs": _roles(parts.costs)} if parts.costs else {}
+    return said | ({"not checked": ", ".join(parts.passed_over[:12])} if parts.passed_over else {})
+
+
+def _model(model: Model) -> dict[str, str | None]:
+    return {
+        "predictors": ", ".join(column.name for column in model.predictors),
+        "coefficients": _span(model.coefficients) if model.coefficients else None,
+        "score": _column(model.scores) if model.scores else None,
+        "flags": _column(model.classes) if model.classes else None,
+        "at the cutoff": _roles(model.at_cutoff.columns) if model.at_cutoff else None,
+        "threshold table": _table(model.table) if model.table else None,
+    } | {NAMES[role]: str(cell) for role, cell in model.results.items()}
+
+
+def _column(column: Column) -> str:
+    return f"{column.area} ({column.name})"
+
+
+def _span(coefficients: Coefficients) -> str:
+    rows, columns = zip(*((cell.top, cell.left) for cell in coefficients.cells), strict=True)
+    return str(Area(coefficients.cells[0].sheet, min(rows), min(columns), max(rows), max(columns)))
+
+
+def _table(table: Sweep) -> str:
+    letters = (
+        f"{NAMES.get(role, role)} in {area.at(0).address.rstrip('0123456789')}"
+        for role, area in table.columns.items()
+    )
+    return f"{table.body} ({', '.join(letters)})"
+
+
+def _roles(cells: dict[str, Area]) -> str:
+    sheets = {cell.sheet for cell in cells.values()}
+    return ", ".join(
+        f"{NAMES.get(role, role)} {cell.address if at and len(sheets) == 1 else cell}"
+        for at, (role, cell) in enumerate(cells.items())
+    )

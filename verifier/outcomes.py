@@ -1,0 +1,20 @@
+"""Outcome cells as 0 and 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats
+from verifier.book import Cell, to_numbers
+from xl_addin.levels import fold
+
+SPELLINGS = {"0": 0, "1": 1, "no": 0, "yes": 1, "false": 0, "true": 1}
+
+
+def read_outcomes(cells: Sequence[Cell]) -> Floats:
+    """0/1, TRUE/FALSE or Yes/No; NaN for anything else."""
+    values = to_numbers(cells)
+    for at in np.flatnonzero(np.isnan(values)):
+        if isinstance(cells[at], str):
+            values[at] = SPELLINGS.get(fold(cells[at]), np.nan)
+    return np.where((values == 0) | (values == 1), values, np.nan)

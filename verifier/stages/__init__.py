@@ -1,0 +1,1 @@
+"""One module per stage of the work: its check, then the mistakes that it can name."""

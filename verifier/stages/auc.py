@@ -1,0 +1,235 @@
+"""The strips under the ROC curve and their sum, judged on the student's own FPR and TPR."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from core.arrays import Floats
+from core.counting import GRID, Ranking
+from verifier.audit import Audit, Work
+from verifier.refs import Area
+from verifier.stages.figures import Figures
+from verifier.stages.mismatch import Causes, Mismatch, Verdict, close, judge
+
+Height = Callable[[Floats, Floats], Floats]  # of a strip, from its left and right sides
+
+
+def trapezoid(left: Floats, right: Floats) -> Floats:
+    return (left + right) / 2
+
+
+@dataclass
+class Curve:
+    """ROC points in the table's order."""
+
+    x: Floats
+    y: Floats
+    falls: bool  # it runs from (1, 1) to (0, 0), as when the thresholds rise
+
+    def strips(self, height: Height = trapezoid) -> Floats:
+        """Every strip in order, with the two that close the curve at its ends."""
+        start, end = (1.0, 0.0) if self.falls else (0.0, 1.0)
+        x, y = (np.concatenate([[start], values, [end]]) for values in (self.x, self.y))
+        return np.diff(x) * (end - start) * height(y[:-1], y[1:])
+
+    def turned(self) -> "Curve":
+        return Curve(self.y, self.x, self.falls)
+
+    def totals(self, height: Height = trapezoid) -> list[float]:
+        """Closed at both ends, at one, and open."""
+        strips, closing = self.strips(height), self.strips()
+        ends = product((strips[0], closing[0], 0), (strips[-1], closing[-1], 0))
+        return [float(strips[1:-1].sum() + first + last) for first, last in ends]
+
+
+@dataclass(kw_only=True)
+class Strips(Mismatch):
+    """The Area column or the AUC cell, which can be wrong in the same ways."""
+
+    work: Work
+    curve: Curve
+    shift: int | None  # 1 if a row's strip reaches the next row, 0 if the one before; None for the sum
+
+    def is_worked_as(
+        self, curve: Curve, height: Height = trapezoid, signs: tuple[int, ...] = (1, -1)
+    ) -> bool:
+        if self.shift is None:
+            return self.matches(*(sign * total for sign in signs for total in curve.totals(height)))
+        strips = curve.strips(height)
+        inner = [_inner_rows(strips, shift) for shift in (0, 1)]
+        return self.matches(*(sign * rows for sign in signs for rows in inner))
+
+
+def _inner_rows(strips: Floats, shift: int) -> Floats:
+    rows = strips[shift : len(strips) - 1 + shift].copy()
+    rows[[0, -1]] = np.nan
+    return rows
+
+
+def check_auc(audit: Audit, work: Work, own: Figures | None) -> None:
+    step, cell = work.step("auc"), work.model.results.get("auc")
+    if own:
+        curve = Curve(own["fpr"], own["tpr"], falls=bool(own.thresholds[0] < own.thresholds[-1]))
+    else:
+        counts = _ranking(audit, work, work.scores).counts(GRID)
+        curve = Curve(counts.fpr, counts.recall, falls=True)
+    sure = own is None or own.sure_of("tp", "fp", "tn", "fn", "fpr", "tpr")
+    column = own.sweep.columns.get("area") if own else None
+    strips = _check_strips(audit, work, curve, column, sure) if column else None
+    if cell:
+        _check_total(audit, work, curve, cell, strips, sure and (column is None or strips is not None))
+    audit.mark(step, "not checked")
+
+
+def _check_strips(audit: Audit, work: Work, curve: Curve, area: Area, sure: bool) -> Floats | None:
+    held, strips = audit.book.numbers(area), curve.strips()
+    shift = max((1, 0), key=lambda shift: close(np.abs(held), np.abs(_inner_rows(strips, shift))).sum())
+    right = strips[shift : len(strips) - 1 + shift].copy()
+    also = _end_rows(right, strips, curve)
+    if audit.parts.layout != "generated":  # one end has no strip, and the sum may leave out whatever is there
+        right[-1 if shift else 0] = np.nan
+    total = work.model.results.get("auc")
+    if (total and audit.book.numbers(total)[0] > 0) or _follows_a_slip(audit, work):
+        also += [-values for values in (right, *also)] if (held <= 0).sum() > (held >= 0).sum() else []
+    if _follows_a_slip(audit, work):
+        also.append(np.abs(right))
+    case = Strips(
+        audit, area, "area", work.step("auc"), right, also, sure=sure, work=work, curve=curve, shift=shift
+    )
+    if case.blank[-1 if shift else 0]:
+        right[-1 if shift else 0] = np.nan
+    own = judge(case, MISTAKES)
+    if own is not None:
+        work.own["area"] = own
+    return own
+
+
+def _end_rows(right: Floats, strips: Floats, curve: Curve) -> list[Floats]:
+    """An end row may close the curve or not, or hold the handout's formula run past the last row."""
+    inner = np.where(np.arange(len(right)) == 0, right[0] == strips[0], right[-1] == strips[-1])
+    ways = []
+    for first, last in ((strips[0], strips[-1]), (0, 0), (np.nan, curve.x[-1] * curve.y[-1])):
+        rows = np.full(len(right), np.nan)
+        rows[0] = first + (0 if inner[0] else right[0])
+        rows[-1] = last + (0 if inner[-1] else right[-1])
+        ways.append(rows)
+    return ways
+
+
+def _check_total(
+    audit: Audit, work: Work, curve: Curve, cell: Area, strips: Floats | None, sure: bool
+) -> None:
+    step, totals = work.step("auc"), curve.totals()
+    accepted = [*totals, _exact(audit, work, work.scores)]
+    if strips is not None and (
+        audit.is_wrong(step) or _follows_a_slip(audit, work) or np.isnan(strips).any()
+    ):
+        ends = curve.strips()[[0, -1]]
+        sums = [
+            np.nansum(rows) + extra
+            for rows in (strips, strips[1:], strips[:-1])
+            for extra in (0, *ends, ends.sum())
+        ]
+        accepted += sums if audit.is_wrong(step) or _follows_a_slip(audit, work) else []
+    if audit.is_wrong(step) or _follows_a_slip(audit, work):
+        accepted += [-total for total in accepted]
+    lost = strips is not None and np.isnan(strips).any() and audit.is_wrong(step)
+    right, also = np.array([np.nan if lost else totals[0]]), [np.array([total]) for total in accepted]
+    may_be_typed = audit.parts.layout != "generated"
+    case = Strips(
+        audit,
+        cell,
+        "AUC",
+        step,
+        right,
+        also,
+        sure=sure,
+        may_be_typed=may_be_typed,
+        work=work,
+        curve=curve,
+        shift=None,
+    )
+    case.allow_rounding()
+    if (own := judge(case, MISTAKES)) is None:
+        return
+    work.own_results["auc"] = float(own[0])
+    gap = totals[0] - own[0]
+    if (
+        gap > max(1e-6, case.tolerance)
+        and close(own[0], totals, case.tolerance).any()
+        and not audit.result.findings
+    ):
+        message = (
+            f"The curve is left open: it does not reach (0, 0) and (1, 1), which leaves out {gap:.2g} of the "
+            "area. That costs no marks. To close it, add the strips from the table's ends to those corners."
+        )
+        audit.remark("auc-open-curve", cell, message, step)
+
+
+def _follows_a_slip(audit: Audit, work: Work) -> bool:
+    """After a slip in the counts or rates the curve may run backwards, and its area have either sign."""
+    return audit.is_wrong(work.step("counts")) or audit.is_wrong(work.step("rates"))
+
+
+def _ranking(audit: Audit, work: Work, scores: Floats | None) -> Ranking:
+    if scores is None:
+        return Ranking.of([], [])
+    rows = audit.is_train & ~np.isnan(audit.y + scores)
+    return Ranking.of(audit.y[rows], scores[rows])
+
+
+def _exact(audit: Audit, work: Work, scores: Floats | None) -> float:
+    ranking = _ranking(audit, work, scores)
+    return ranking.auc() if len(ranking.positives) and len(ranking.negatives) else np.nan
+
+
+MISTAKES = Causes[Strips]()
+
+
+@MISTAKES.add("auc-sign")
+def widths_backwards(case: Strips) -> Verdict:
+    if case.is_worked_as(case.curve, signs=(-1,)):
+        return "An area cannot be negative: the widths are subtracted the wrong way round. Take the smaller FPR from the larger."
+    return None
+
+
+@MISTAKES.add("auc-flipped")
+def area_above_the_curve(case: Strips) -> Verdict:
+    totals = [*case.curve.totals(), _exact(case.audit, case.work, case.work.scores)]
+    if case.is_worked_as(case.curve.turned()) or (
+        case.shift is None and case.matches(*(1 - total for total in totals))
+    ):
+        return (
+            "That is the area on the other side of the curve. A strip's width comes from FPR and its height "
+            "from TPR, and the AUC is their plain sum, never 1 minus it."
+        )
+    return None
+
+
+@MISTAKES.add("auc-rectangles")
+def one_side_for_the_height(case: Strips) -> Verdict:
+    if any(case.is_worked_as(case.curve, height) for height in (np.minimum, np.maximum)):
+        return "The strips are rectangles, as high as one TPR. Make them trapezoids: the height is the average of the two TPRs."
+    return None
+
+
+@MISTAKES.add("missing-brackets")
+def halves_one_side_only(case: Strips) -> Verdict:
+    if any(
+        case.is_worked_as(case.curve, height) for height in (lambda a, b: a + b / 2, lambda a, b: a / 2 + b)
+    ):
+        return "Only one of the two TPRs is halved. Put brackets round their sum, or use AVERAGE."
+    return None
+
+
+@MISTAKES.add("auc-from-classes")
+def one_corner(case: Strips) -> Verdict:
+    audit, work = case.audit, case.work
+    if case.shift is not None or work.scores is None:
+        return None
+    flags = [work.classes, (work.scores >= work.cutoff) * 1.0, (work.scores > work.cutoff) * 1.0]
+    if case.matches(*(_exact(audit, work, classes) for classes in flags)):
+        return "That is the AUC of the 0/1 flags at one cutoff. Add up the strips of the whole threshold table instead."
+    return None

@@ -1,0 +1,306 @@
+"""The scores, judged on the student's own coefficients, and the 0/1 flags, judged on those scores."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from core.arrays import Bools, Floats
+from verifier.audit import Audit, Work
+from verifier.linear import implied_coefficients, linear, link
+from verifier.parts import Column
+from verifier.precedents import reads
+from verifier.stages.coefficients import EXACT, SOLVER, is_rounded
+from verifier.stages.mismatch import (
+    Blame,
+    Causes,
+    Mismatch,
+    Verdict,
+    close,
+    judge,
+    slipped_reference,
+    stuck_reference,
+)
+
+EITHER_WAY = 1e-12  # a score this near a threshold may fall on either side
+
+
+@dataclass(kw_only=True)
+class Scores(Mismatch):
+    work: Work
+    coef: Floats
+
+    @cached_property
+    def linear(self) -> Floats:
+        return linear(self.work.X, self.coef)
+
+    @cached_property
+    def used(self) -> Floats:
+        """The coefficients that the formula really applies; NaN if it is no weighted sum at all."""
+        implied = implied_coefficients(self.work.X, np.where(self.judged, self.held, np.nan))
+        return np.full(len(self.coef), np.nan) if implied is None else implied
+
+    @cached_property
+    def misused(self) -> Bools:
+        return ~np.isclose(self.used, self.coef, rtol=1e-6, atol=1e-11)
+
+    @property
+    def misused_names(self) -> str:
+        return ", ".join(name for name, misused in zip(self.work.names, self.misused, strict=True) if misused)
+
+    def uses_only(self, values: Floats) -> bool:
+        """Whether each misused coefficient is one of these instead."""
+        return bool(
+            np.isclose(self.used[self.misused, None], values, rtol=1e-6, atol=1e-11).any(axis=1).all()
+        )
+
+
+def check_scores(audit: Audit, work: Work) -> None:
+    column, step = work.model.scores, work.step("scores")
+    if column is None:
+        audit.mark(step, "not checked")
+        return
+    case = _scores_case(audit, work, column, step)
+    if (
+        case.blank.any()
+        and not case.blank.all()
+        and _went_on(audit, work)
+        and (case.blank & ~np.isnan(case.right)).any()
+    ):
+        cell = column.area.nth(int((case.blank & ~np.isnan(case.right)).argmax()))
+        message = f"{cell.address} is empty: {case.blank.sum():,} rows have no score. Fill the formula down to the last row."
+        audit.report("rows-missing", cell, message, step)
+    work.scores = judge(case, MISTAKES)
+    work.sound &= not audit.is_wrong(step)
+
+
+def _scores_case(audit: Audit, work: Work, column: Column, step: str) -> Scores:
+    coef, tolerance, also = work.coef, EXACT, []
+    if coef is None and work.reference:
+        coef = _nearest_fit(work, audit.book.numbers(column.area))
+        tolerance = SOLVER if work.kind == "logit" else EXACT
+    elif work.reference and audit.is_wrong(work.step("model")):
+        fit = work.reference.logit if work.kind == "logit" else work.reference.ols
+        also = [fit.predict(work.X)] if fit else []
+    if coef is None:
+        coef = np.full(len(work.names), np.nan)
+    right = link(work.kind, linear(work.X, coef))
+    if not audit.data_is_sound:  # formulas differ in what they make of text
+        for predictor in work.model.predictors:
+            right[np.isnan(audit.book.numbers(predictor.area))] = np.nan
+    sure = audit.data_is_sound or work.coef is not None
+    may_be_typed = work.model.scores_may_be_values or audit.parts.layout == "other"
+    return Scores(
+        audit, column.area, "score", step, right, also, tolerance, sure, may_be_typed, work=work, coef=coef
+    )
+
+
+def _nearest_fit(work: Work, scores: Floats) -> Floats | None:
+    """With no coefficients to go by, the scores are judged on the reference that they most resemble."""
+    if work.reference is None or np.isnan(scores).all():
+        return work.reference.ols.coef if work.reference else None
+    fits = [fit for fit in (work.reference.ols, work.reference.logit) if fit]
+    fit = min(fits, key=lambda fit: float(np.nanmedian(np.abs(fit.predict(work.X) - scores))))
+    work.kind = "logit" if fit.is_logit else "ols"
+    return fit.coef
+
+
+def _went_on(audit: Audit, work: Work) -> bool:
+    """Whether anything has been counted from the scores, so that gaps in them are not just work to come."""
+    sweeps = [sweep for sweep in (work.model.at_cutoff, work.model.table) if sweep and "tp" in sweep.columns]
+    return any(audit.book.value(sweep.columns["tp"]) is not None for sweep in sweeps)
+
+
+MISTAKES = Causes[Scores]()
+
+
+@MISTAKES.add("outcome-as-predictor")
+def copies_the_outcome(case: Scores) -> Verdict:
+    if case.matches(case.audit.y):
+        return "Every score equals the outcome, so the outcome was used to predict itself. Use only the predictors."
+    return None
+
+
+@MISTAKES.add("sigmoid-of-ols")
+def squeezed_ols(case: Scores) -> Verdict:
+    if case.work.kind == "ols" and case.matches(expit(case.linear), expit(-case.linear)):
+        return (
+            "This is an OLS score put through the logistic function, which squeezes every score towards "
+            "0.5 to 0.73 and does not make a logit. An OLS score is already the probability: take out the EXP."
+        )
+    return None
+
+
+@MISTAKES.add("log-odds-as-probability")
+def not_squeezed(case: Scores) -> Verdict:
+    if case.work.kind == "logit" and case.matches(
+        case.linear, -case.linear, np.exp(case.linear.clip(max=700))
+    ):
+        return "This is the logit's log-odds or odds, not a probability. Turn log-odds x into one with 1/(1+EXP(-x))."
+    return None
+
+
+@MISTAKES.add("sign-reversed")
+def upside_down(case: Scores) -> Verdict:
+    if case.matches(1 - case.right, -case.right):
+        mend = (
+            "The probability is 1/(1+EXP(-x)): mind the minus."
+            if case.work.kind == "logit"
+            else "Take out the minus."
+        )
+        return f"The scores are upside down, so the likeliest cases score lowest. {mend}"
+    return None
+
+
+@MISTAKES.add("wrong-model")
+def another_models_scores(case: Scores) -> Verdict:
+    for other in case.audit.works:
+        if other is not case.work and other.coef is not None:
+            copied = case.matches(link(other.kind, linear(other.X, other.coef)))
+            if copied or (case.used[case.misused].any() and case.uses_only(np.append(other.coef, 0))):
+                return (
+                    "It is worked from the other model's coefficients. Point the formula at this model's own."
+                )
+    return None
+
+
+MISTAKES.add("unanchored-reference")(slipped_reference)
+MISTAKES.add("unanchored-reference")(stuck_reference)
+
+
+@MISTAKES.add("no-intercept")
+def intercept_left_out(case: Scores) -> Verdict:
+    if case.matches(link(case.work.kind, case.linear - case.coef[0])):
+        return "The formula leaves out the intercept. Add it to the sum."
+    return None
+
+
+@MISTAKES.add("predictor-missing")
+def term_left_out(case: Scores) -> Verdict:
+    if case.misused.any() and case.uses_only(np.zeros(1)):
+        return f"The formula leaves out {case.misused_names}. Add each coefficient times its column."
+    return None
+
+
+@MISTAKES.add("coefficient-order")
+def on_the_wrong_columns(case: Scores) -> Verdict:
+    backwards = (case.coef[::-1], np.append(case.coef[0], case.coef[:0:-1]))
+    reordered = case.misused.any() and case.uses_only(np.append(case.coef, 0))
+    if reordered or case.matches(*(link(case.work.kind, linear(case.work.X, coef)) for coef in backwards)):
+        return (
+            "The formula multiplies coefficients by the wrong columns. Pair each with its own predictor, "
+            "and remember that LINEST lists them last to first."
+        )
+    return None
+
+
+@MISTAKES.add("rounded-coefficients")
+def typed_in_rounded(case: Scores) -> Verdict:
+    if is_rounded(case.used, case.coef, case.misused):
+        return "The formula uses rounded coefficients. Point at the cells that hold them, to get all their digits."
+    return None
+
+
+@MISTAKES.add("sign-reversed")
+def term_subtracted(case: Scores) -> Verdict:
+    if case.misused.any() and np.allclose(case.used[case.misused], -case.coef[case.misused]):
+        return (
+            f"The formula subtracts {case.misused_names}. Add every term: a coefficient carries its own sign."
+        )
+    return None
+
+
+@MISTAKES.add("unanchored-reference")
+def only_the_first_row_is_right(case: Scores) -> Verdict:
+    if not case.audit.book.full and not case.wrong[0] and case.wrong.mean() > 0.5:
+        return "Only the first score is right, as when a $ is missing. Anchor the coefficients, and fill down again."
+    return None
+
+
+@dataclass(kw_only=True)
+class Flags(Mismatch):
+    work: Work
+    scores: Floats
+
+    def flags(self, scores: Floats | None, cutoff: float) -> bool:
+        """Whether the column is these scores cut there."""
+        return scores is not None and self.matches(scores >= cutoff, scores > cutoff)
+
+
+def check_flags(audit: Audit, work: Work) -> None:
+    if work.model.classes is None:
+        return
+    area, step = work.model.classes.area, work.step("scores")
+    scores = np.full(len(audit.y), np.nan) if work.scores is None else work.scores
+    right, also = (
+        np.where(np.isnan(scores), np.nan, scores >= work.cutoff + side) for side in (-EITHER_WAY, EITHER_WAY)
+    )
+    case = Flags(audit, area, "flag", step, right, [also], work=work, scores=scores)
+    if is_percent(work.cutoff) and case.flags(scores, work.cutoff / 100) and case.held.any():
+        work.cutoff /= 100  # the formula allows for it
+        audit.mark(step, "done")
+        work.classes = case.held
+        return
+    work.classes = judge(case, FLAG_MISTAKES)
+
+
+def check_cutoff(audit: Audit, work: Work) -> None:
+    """A cutoff that is still a percentage when it meets the scores."""
+    cell = work.model.cutoff or audit.parts.cutoff
+    if cell and is_percent(work.cutoff) and work.scores is not None and not (work.scores > work.cutoff).any():
+        message = (
+            f"{cell.address} holds {work.cutoff:g}, but scores run from about 0 to 1, so nobody is flagged. "
+            f"Write {work.cutoff:g}% as {work.cutoff / 100:g}."
+        )
+        audit.report("threshold-scale", cell, message, work.step("scores"))
+
+
+def is_percent(threshold: float) -> bool:
+    return 2 < threshold <= 100
+
+
+FLAG_MISTAKES = Causes[Flags]()
+
+
+@FLAG_MISTAKES.add("class-reversed")
+def flags_the_low_scores(case: Flags) -> Verdict:
+    if case.matches(1 - case.right, 1 - case.also[0]):
+        return (
+            "The flags are the wrong way round. Give 1 to a score at or above the cutoff, and 0 to the rest."
+        )
+    return None
+
+
+FLAG_MISTAKES.add("unanchored-reference")(slipped_reference)
+FLAG_MISTAKES.add("unanchored-reference")(stuck_reference)
+
+
+@FLAG_MISTAKES.add("wrong-model")
+def flags_another_models_scores(case: Flags) -> Verdict:
+    if any(
+        case.flags(other.scores, case.work.cutoff) for other in case.audit.works if other is not case.work
+    ):
+        return "These flags come from the other model's scores. Point the formula at this model's own."
+    return None
+
+
+@FLAG_MISTAKES.add("threshold-scale")
+def cut_at_a_percentage(case: Flags) -> Verdict:
+    cutoff = case.work.cutoff
+    if case.wrong.sum() > 1 and (
+        case.flags(case.scores, cutoff * 100) or case.flags(case.scores, cutoff / 100)
+    ):
+        return "The scores and the cutoff are compared on different scales, like 0.5 and 50. Keep both from 0 to 1."
+    return None
+
+
+@FLAG_MISTAKES.add("fixed-threshold")
+def cut_somewhere_else(case: Flags) -> Verdict:
+    cutoff, flagged = case.audit.parts.cutoff, close(case.held, 1)
+    is_a_cut = case.scores[flagged].min(initial=np.inf) > case.scores[~flagged].max(initial=-np.inf)
+    if cutoff and is_a_cut and not case.typed[case.first] and not reads(case.audit.book, case.cell, cutoff):
+        return Blame(
+            case.cell, f"The formula does not use the cutoff in {cutoff}. Compare the score with that cell."
+        )
+    return None

@@ -1,0 +1,178 @@
+"""Verify one workbook: find its parts, then judge each stage on the student's own earlier results."""
+
+from pathlib import Path
+
+import numpy as np
+
+from verifier.answers import check_answers
+from verifier.audit import Audit, Work
+from verifier.book import Book, open_book
+from verifier.comparison import Scoring, compare
+from verifier.figures import Comparison
+from verifier.locate.explicit import Named
+from verifier.locate.freehand import locate_freehand
+from verifier.locate.generated import locate_generated, read_manifest
+from verifier.locate.summary import describe
+from verifier.locate.words import same_name
+from verifier.parts import Parts
+from verifier.result import Finding, Result
+from verifier.stages.auc import check_auc
+from verifier.stages.charts import check_charts
+from verifier.stages.coefficients import check_coefficients
+from verifier.stages.counts import check_counts
+from verifier.stages.data import read_outcome, start_work
+from verifier.stages.dummies import check_dummies
+from verifier.stages.figures import Figures
+from verifier.stages.handed_out import check_against_lab, match_columns
+from verifier.stages.metrics import check_metrics
+from verifier.stages.mismatch import report_pasted
+from verifier.stages.money import check_costs, check_net, check_optimum, read_costs
+from verifier.stages.scores import check_cutoff, check_flags, check_scores
+from verifier.stages.terms import name_models
+from workbook_templates.dataset import Dataset, load_dataset
+from workbook_templates.lab import Lab
+from workbook_templates.lab_file import load_lab
+from workbook_templates.lesson import Lesson
+from workbook_templates.manifest import Manifest
+from xl_addin.terms import parse_terms
+
+STEPS = ("model", "scores", "confusion", "metrics", "counts", "rates", "auc", "net", "optimum")
+NOT_CALCULATED = (
+    "The file stores no results for its formulas, and they could not be worked out here. "
+    "Open it in Excel or LibreOffice, let it calculate, and save it again."
+)
+NO_MODEL = "Found no scores and no coefficients, so nothing was checked. If there are scores, name them with --score."
+
+
+def verify(
+    path: Path,
+    lab: Lab | None = None,
+    dataset: Dataset | None = None,
+    outcome: str | None = None,
+    score: str | None = None,
+    predictors: str | None = None,
+) -> Result:
+    """`lab` and `dataset` are what was handed out; the other three are references that say where things are.
+
+    Raises `InputError` if the file cannot be read, or it is unclear which column is which.
+    """
+    book = open_book(Path(path))
+    result = Result(book.name, engine=book.engine)
+    if book.uncalculated:
+        result.findings.append(Finding.at("not-calculated", book.uncalculated, NOT_CALCULATED))
+        return result
+    if lab and lab.data and dataset is None:
+        dataset = load_dataset(lab)
+    parts = _locate(book, Named(outcome, score, predictors), lab, dataset)
+    audit = Audit(book, parts, result, lab, dataset, lab or _built_in_lab(parts))
+    with np.errstate(all="ignore"):  # wrong workbooks divide by zero and overflow
+        _check_data(audit, is_named=bool(score or predictors))
+        result.located = describe(parts)
+        if audit.works:
+            _check_models(audit)
+            result.comparison = _compare(audit, audit.works[0])
+        else:
+            audit.remark("nothing-checked", None, NO_MODEL)
+    return result
+
+
+def _locate(book: Book, named: Named, lab: Lab | None, dataset: Dataset | None) -> Parts:
+    manifest = read_manifest(book)
+    if lab and dataset and (manifest or book.find("Model_Coefs")):
+        manifest = _as_handed_out(manifest, lab, dataset)
+    parts = locate_generated(book, manifest) if manifest and not named else None
+    outcome = lab.outcome.column if lab else manifest.outcome if manifest else ""
+    return parts or locate_freehand(book, named, outcome)
+
+
+def _as_handed_out(claimed: Manifest | None, lab: Lab, dataset: Dataset) -> Manifest:
+    """A student can edit or delete the workbook's manifest, so the lab says what it should hold."""
+    addin, student = (claimed.addin, claimed.student) if claimed else (None, None)
+    return Lesson(lab, dataset, addin, student).manifest
+
+
+def _built_in_lab(parts: Parts) -> Lab | None:
+    """Lab 10, if these are its columns: the handout says which predictors and costs it wants."""
+    lab, headers = load_lab("lab10"), {same_name(column.name) for column in parts.data}
+    wanted = [lab.outcome.column, *(term.column for term in parse_terms(next(iter(lab.models.values()))))]
+    return lab if all(same_name(name) in headers for name in wanted) else None
+
+
+def _check_data(audit: Audit, is_named: bool) -> None:
+    parts = audit.parts
+    if parts.manifest:
+        audit.result.student, audit.result.synthetic = parts.manifest.student, parts.manifest.synthetic
+    elif not is_named and (
+        audit.likely_lab or audit.book.table("DataTable") or audit.book.table("ThresholdTable")
+    ):
+        parts.layout = "handout"
+    read_outcome(audit)
+    match_columns(audit)
+    if not parts.manifest:
+        name_models(audit)
+    check_dummies(audit)
+    audit.works = [start_work(audit, model) for model in parts.models]
+    check_against_lab(audit)
+
+
+def _check_models(audit: Audit) -> None:
+    """Stage by stage across the models, so that root causes come first."""
+    for check in (check_coefficients, check_scores, check_flags, check_cutoff):
+        for work in audit.works:
+            check(audit, work)
+    read_costs(audit)
+    tables = [_check_counts_to_auc(audit, work) for work in audit.works]
+    check_costs(audit, tables[0])
+    for work, table in zip(audit.works, tables, strict=True):
+        if table:
+            check_net(audit, table)
+        check_optimum(audit, work, table)
+    if audit.parts.manifest:
+        check_answers(audit, audit.parts.manifest)
+    for step, name in audit.parts.lost.items():
+        audit.remark(
+            "part-missing",
+            None,
+            f"{name} is gone, so it could not be checked. Copy it from a fresh starter.",
+            step,
+        )
+        audit.mark(step, "empty")
+    report_pasted(audit)
+    check_charts(audit)
+    for kind in STEPS:
+        audit.mark(audit.works[0].step(kind), "not checked")
+
+
+def _check_counts_to_auc(audit: Audit, work: Work) -> Figures | None:
+    if work.model.at_cutoff:
+        check_metrics(check_counts(audit, work, work.model.at_cutoff))
+    table = check_counts(audit, work, work.model.table) if work.model.table else None
+    if table:
+        check_metrics(table)
+        work.thresholds = table.thresholds
+    check_auc(audit, work, table)
+    return table
+
+
+def _compare(audit: Audit, work: Work) -> Comparison | None:
+    """Only as far as the workbook has gone, so that it gives no later answer away."""
+    if work.scores is None:
+        return None
+    rows = np.isfinite(audit.y + work.scores) & np.isfinite(work.X).all(axis=1)
+    if len(set(audit.y[rows & audit.is_train])) < 2:
+        return None
+    has_net = "net" in work.own and np.isfinite(work.own["net"]).all()
+    manifest, lab = audit.parts.manifest, audit.likely_lab
+    scoring = Scoring(
+        audit.y[rows],
+        work.scores[rows],
+        work.reference,
+        work.kind if work.kind and not audit.is_wrong(work.step("scores")) else "other",
+        work.cutoff,
+        work.thresholds if has_net else None,
+        audit.costs if has_net else None,
+        None if audit.is_test is None else audit.is_test[rows],
+        work.X[rows],
+        manifest.unit if manifest else lab.costs.unit if lab else "",
+    )
+    return compare(scoring)
