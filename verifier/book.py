@@ -1,21 +1,14 @@
 """A workbook opened for reading. Each sheet, and its formulas, are read when first asked for."""
 
 import copy
-import io
-import math
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
     CellError,
     PasswordError,
     SheetTypeEnum,
@@ -27,6 +20,7 @@ from core.errors import InputError
 from verifier.files.formulas import Formulas
 from verifier.files.package import Chart, Package, PartError, Table, open_archive
 from verifier.files.recalculate import recalculate
+from verifier.files.values import Cell, Sheet, load_values, to_numbers
 from verifier.refs import LAST_COLUMN, LAST_ROW, Area, RefError, TableRef, parse_area, parse_table_ref
 
 __all__ = [
@@ -41,47 +35,13 @@ __all__ = [
     "to_numbers",
 ]
 
-MOST_FILE_BYTES = 200_000_000
+MOST_FILE_BYTES = 500_000_000
 MOST_CELLS = 30_000_000  # from A1 to the last value of a sheet
 ADD_IN_NAME = "Addin_Model"  # on the one sheet of our workbooks that only an add-in can calculate
-
-Cell = Any  # float, int, bool, str, a date or time, CellError (its `.value` is "#N/A"), or None for a blank
 
 
 class UnreadableError(InputError):
     """The file cannot be read as a workbook."""
-
-
-def to_numbers(cells: Sequence[Cell]) -> Floats:
-    """TRUE is 1. Blanks, errors, dates and all text, even "0.1", are NaN."""
-    if set(map(type, cells)) <= {float, int, bool}:
-        return np.array(cells, dtype=float)
-    return np.array([cell if isinstance(cell, float | int) else math.nan for cell in cells], dtype=float)
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """The values of one sheet. `rows` is a rectangle that starts at A1."""
-
-    name: str
-    rows: list[list[Cell]]
-
-    @property
-    def height(self) -> int:
-        return len(self.rows)
-
-    @property
-    def width(self) -> int:
-        return len(self.rows[0]) if self.rows else 0
-
-    def column(self, column: int, top: int, bottom: int) -> list[Cell]:
-        """Blank wherever it lies outside the cells in use."""
-        if not 1 <= column <= self.width:
-            return [None] * (bottom - top + 1)
-        at = column - 1
-        cells = [row[at] for row in self.rows[max(top - 1, 0) : max(bottom, 0)]]
-        above = [None] * (min(bottom, 0) - top + 1)
-        return above + cells + [None] * (bottom - top + 1 - len(above) - len(cells))
 
 
 class Book:
@@ -97,7 +57,7 @@ class Book:
         with self._reading():
             package = Package(open_archive(data)) if data.startswith(b"PK") else None
             self._package = package if package and package.is_xlsx else None
-            self._values = _calamine(data)
+            self._values = load_values(data)
         sheets = [sheet for sheet in self._values.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheet_names = [sheet.name for sheet in sheets]
         self.hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
@@ -153,7 +113,8 @@ class Book:
     def tables(self) -> list[Table]:
         with self._reading():
             tables = self._package.tables() if self._package else ()
-            return [table for table in tables if table.body.sheet in self.sheet_names]
+            on_sheets = [table for table in tables if table.body.sheet in self.sheet_names]
+        return [self._within_use(table) for table in on_sheets]
 
     @cached_property
     def charts(self) -> list[Chart]:
@@ -193,13 +154,15 @@ class Book:
 
     def recalculated(self, quick: bool = True) -> "Book | None":
         """This workbook with every result worked out afresh, or None if no engine can be trusted to."""
+        if sum(self._formulas_of(name).array_cells for name in self.sheet_names) > MOST_CELLS:
+            return None
         with self._reading():
             fresh = recalculate(self._package, self._frozen, quick) if self._package else None
             if fresh is None:
                 return None
             book = copy.copy(self)
             book.engine, book._sheets, book._numbers = fresh.engine, {}, {}
-            book._values = _calamine(fresh.data)
+            book._values = load_values(fresh.data)
         return book
 
     def first_without_result(self) -> Area | None:
@@ -230,11 +193,22 @@ class Book:
             example = replace(area, sheet=next(iter(self.sheet_names), "Sheet"))
             raise RefError(f"Say which sheet {reference!r} is on, as in {example}.")
         name = _choose(area.sheet or self.sheet_names[0], self.sheet_names, "sheet", self.name)
+        return self._clipped(replace(area, sheet=name))
+
+    def _clipped(self, area: Area) -> Area:
+        """Whole columns and the like stop at the last cell in use."""
         if area.bottom < LAST_ROW and area.right < LAST_COLUMN and area.height * area.width <= LAST_ROW:
-            return replace(area, sheet=name)
-        used = self.sheet(name)  # whole columns and the like stop at the last cell in use
+            return area
+        used = self.sheet(area.sheet)
         bottom, right = min(area.bottom, used.height), min(area.right, used.width)
-        return Area(name, area.top, area.left, max(bottom, area.top), max(right, area.left))
+        return Area(area.sheet, area.top, area.left, max(bottom, area.top), max(right, area.left))
+
+    def _within_use(self, table: Table) -> Table:
+        """A table made from whole columns. Its width stays, since a column that is still empty is in it."""
+        if table.body.bottom < LAST_ROW:
+            return table
+        bottom, right = self._clipped(table.body).bottom, table.body.left + max(len(table.headers), 1) - 1
+        return replace(table, body=replace(table.body, bottom=bottom, right=right))
 
     def _in_table(self, ref: TableRef) -> Area:
         if not self.full:
@@ -281,22 +255,6 @@ class Book:
             ) from error
 
 
-def _calamine(data: bytes) -> CalamineWorkbook:
-    """calamine reports a password only when a file name tells the format, so a failure is tried as each."""
-    with suppress(CalamineError):
-        return CalamineWorkbook.from_filelike(io.BytesIO(data))
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in ("book.xlsx", "book.xls", "book.ods"):
-            Path(scratch, name).write_bytes(data)
-            try:
-                CalamineWorkbook.from_path(Path(scratch, name)).close()
-            except PasswordError:
-                raise
-            except CalamineError:
-                continue
-    raise CalamineError("no format fits")
-
-
 def _choose(wanted: str, names: Iterable[str], kind: str, owner: str) -> str:
     folded = {name.strip().casefold(): name for name in names}
     key = wanted.strip().casefold()
@@ -314,7 +272,7 @@ def open_book(path: Path) -> Book:
     """
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_FILE_BYTES + 1)
+            data = file.read(min(path.stat().st_size, MOST_FILE_BYTES + 1))
     except OSError as error:
         raise UnreadableError(f"Cannot read {path}: {(error.strerror or 'no access').lower()}.") from None
     if len(data) > MOST_FILE_BYTES:

@@ -31,7 +31,7 @@ class Fit:
     p: Floats
     kept: Bools
     is_logit: bool
-    statistics: dict[str, float] = field(repr=False)  # OLS: r2, adjusted_r2, f, ...; logit: loglik, pseudo_r2
+    statistics: dict[str, float] = field(repr=False)  # OLS: r2, adjusted_r2, df; logit: loglik, pseudo_r2
 
     def predict(self, X: Floats) -> Floats:
         linear = X @ self.coef[1:] + self.coef[0]
@@ -62,8 +62,6 @@ class Reference:
             statistics = {
                 "r2": result.rsquared,
                 "adjusted_r2": result.rsquared_adj,
-                "f": result.fvalue,
-                "standard_error": np.sqrt(result.scale),
                 "df": result.df_resid,
             }
             coef, se = self._basis.restore(result.params, result.cov_params())

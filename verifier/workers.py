@@ -28,10 +28,10 @@ FAMILY_SECONDS = 1  # finding a worker's own children means listing every proces
 
 @dataclass(frozen=True)
 class Cap:
-    """For one file. The largest workbook that `build` writes needs well under half of each."""
+    """For one file. A full-size Lab 10 workbook needs a few seconds and a few hundred megabytes."""
 
     seconds: float = 180
-    megabytes: int = 4_000
+    megabytes: int = 5_000
 
 
 CAP = Cap()

@@ -167,7 +167,7 @@ def test_a_zip_bomb_is_refused_unopened(path, tmp_path):
     (tmp_path / "bomb.xlsx").write_bytes(path.read_bytes())
     with zipfile.ZipFile(tmp_path / "bomb.xlsx", "a") as archive:
         archive.writestr("xl/padding.xml", b"")
-        archive.getinfo("xl/padding.xml").file_size = 2 * 10**9
+        archive.getinfo("xl/padding.xml").file_size = 10**8
     assert "unpacks past the limit" in refusal(tmp_path / "bomb.xlsx")
 
 
@@ -176,7 +176,13 @@ def test_an_entity_bomb_is_not_expanded(tmp_path):
     head = f'<!DOCTYPE x [<!ENTITY e0 "ha">{entities}]>'.encode()
     path = saved(table_book(), tmp_path)
     tampered(path, lambda xml: head + xml.replace(b'name="y"', b'name="&e10;"'), "xl/tables/table1.xml")
-    assert "damaged" in refusal(path)
+    assert "XML entities" in refusal(path)
+
+
+def test_a_table_that_claims_the_whole_grid_stops_with_its_data(tmp_path):
+    path = saved(table_book(), tmp_path)
+    tampered(path, lambda xml: xml.replace(b"A1:C5", b"A1:XFD1048576"), "xl/tables/table1.xml")
+    assert open_book(path).table("DataTable").body.address == "A2:C5"
 
 
 def test_a_sheet_that_only_claims_the_whole_grid_is_read(tmp_path):

@@ -3,6 +3,8 @@
 To check one more, list it in `workbook_templates.answers` and add a function under `@checks(quantity)`.
 """
 
+import re
+
 from verifier.answers import money, regression, targets
 from verifier.answers.addin import check_addin
 from verifier.answers.cell import CHECKS, AnswerCell
@@ -48,9 +50,15 @@ def _written(audit: Audit) -> list[Written]:
     book, prefix = audit.book, QUESTION_PREFIX.casefold()
     boxes = {name: box for name in book.names if name.startswith(prefix) and (box := book.find(name))}
     return [
-        Written(name.capitalize(), _text(book.value(box.at(0, -1))), _text(book.value(box)))
+        Written(name.capitalize(), _question(name, book.value(box.at(0, -1))), _text(book.value(box)))
         for name, box in sorted(boxes.items(), key=lambda item: (item[1].sheet, item[1].top))
     ]
+
+
+def _question(name: str, cell: object) -> str:
+    """Each sheet numbers its questions from 1, so the number in the box's name takes the place of that."""
+    number = name[len(QUESTION_PREFIX) :].replace("_", ".")
+    return f"{number} {re.sub(r'^[0-9]+[.] ', '', _text(cell))}"
 
 
 def _text(cell: object) -> str:

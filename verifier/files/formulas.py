@@ -82,6 +82,10 @@ class Formulas:
         right = max((column_number(column.decode()) for column in set(filled)), default=0)
         return Area.cell(self.sheet, last.top, right) if last.top * right > most_cells else None
 
+    @property
+    def array_cells(self) -> int:
+        return sum(area.height * area.width for area, _ in self._arrays)
+
     def _cell_tag(self, inside: int) -> bytes:
         start = self.xml.rfind(b"<c ", 0, inside)
         return self.xml[start : self.xml.find(b">", start)]

@@ -13,13 +13,14 @@ from lxml import etree
 
 from verifier.refs import Area, parse_area
 
-MOST_UNPACKED_BYTES = 1_000_000_000
+MOST_UNPACKED_BYTES = 2_200_000_000
+MOST_SQUEEZE = 100  # times the file's size; real sheets unpack to under 30 times
 MOST_PARTS = 10_000
 MOST_SMALL_PART_BYTES = 50_000_000  # parts that are parsed whole; a chart caches its points
 
 
 class PartError(Exception):
-    """A part is past a limit. The text follows "Cannot read book.xlsx: "."""
+    """A part is unsafe, or past a limit. The text follows "Cannot read book.xlsx: "."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,11 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
     """Refuses a zip bomb by its stated sizes. One that lies about them meets the cap on memory."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     parts = archive.infolist()
-    if len(parts) > MOST_PARTS or sum(part.file_size for part in parts) > MOST_UNPACKED_BYTES:
-        raise PartError(
-            f"it unpacks past the limit of {MOST_UNPACKED_BYTES // 10**6:,} MB or {MOST_PARTS:,} parts"
-        )
+    if len(parts) > MOST_PARTS:
+        raise PartError(f"it has more than the limit of {MOST_PARTS:,} parts")
+    limit = min(MOST_UNPACKED_BYTES, MOST_SMALL_PART_BYTES + MOST_SQUEEZE * len(data))
+    if sum(part.file_size for part in parts) > limit:
+        raise PartError(f"it unpacks past the limit of {limit // 10**6:,} MB for a file of its size")
     return archive
 
 
@@ -80,7 +82,10 @@ class Package:
         return self.main.endswith(".xml")
 
     def read(self, part: str) -> bytes:
-        return self.archive.read(self.parts[part])
+        content = self.archive.read(self.parts[part])
+        if b"<!DOCTYPE" in content:
+            raise PartError("it declares XML entities, which no spreadsheet program writes")
+        return content
 
     @cached_property
     def sheet_parts(self) -> dict[str, str]:

@@ -74,6 +74,11 @@ def test_the_copy_has_no_macro_or_hyperlink(tmp_path, no_libreoffice):
         assert not any(b"hyperlink" in copy.read(name).lower() for name in copy.namelist())
 
 
+def test_an_array_over_the_whole_grid_is_given_to_no_engine(tmp_path):
+    path = saved(table_book({"E1": ArrayFormula("E1:XFD1048576", "=A2")}), tmp_path)
+    assert open_book(path).uncalculated.address == "E1"
+
+
 def test_zeros_stored_for_every_formula_are_not_believed(tmp_path):
     path = saved(table_book({"E1": "=SUM(A2:A5)"}), tmp_path)
     assert (
