@@ -58,9 +58,8 @@ class Book:
             package = Package(open_archive(data)) if data.startswith(b"PK") else None
             self._package = package if package and package.is_xlsx else None
             self._values = load_values(data)
-        sheets = [sheet for sheet in self._values.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        self.sheet_names = [sheet.name for sheet in sheets]
-        self.hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
+        sheets = self._values.sheets_metadata
+        self.sheet_names = [sheet.name for sheet in sheets if sheet.typ == SheetTypeEnum.WorkSheet]
 
     @property
     def full(self) -> bool:

@@ -41,11 +41,10 @@ class Fit:
 class Reference:
     """Both fits of `y` on `X` (rows by terms, no intercept, no NaN), each made when first asked for."""
 
-    def __init__(self, y: Floats, X: Floats, names: Sequence[str], intercept: bool = True) -> None:
+    def __init__(self, y: Floats, X: Floats, names: Sequence[str]) -> None:
         self.y = np.asarray(y, dtype=float)
         self.X = X
         self.names = list(names)
-        self.intercept = intercept
 
     @property
     def dependent(self) -> list[str]:
@@ -56,7 +55,7 @@ class Reference:
     def ols(self) -> Fit:
         from statsmodels.regression.linear_model import OLS
 
-        model = OLS(self.y, self._basis.columns, hasconst=self.intercept)
+        model = OLS(self.y, self._basis.columns, hasconst=True)
         with warnings.catch_warnings(action="ignore"):
             result = model.fit(method="qr")
             statistics = {
@@ -93,7 +92,7 @@ class Reference:
 
     @cached_property
     def _basis(self) -> "_Basis":
-        return _Basis(self.X, self.intercept)
+        return _Basis(self.X)
 
     @cached_property
     def _logit_or_blame(self) -> tuple[Fit | None, list[str]]:
@@ -101,7 +100,7 @@ class Reference:
 
         if not 0 < self.y.mean() < 1:
             return None, []
-        model = Logit(self.y, self._basis.columns, check_rank=False, hasconst=self.intercept)
+        model = Logit(self.y, self._basis.columns, check_rank=False, hasconst=True)
         model._check_perfect_pred = lambda *_: (
             None
         )  # a pass over the rows per step, and blind to partial cases
@@ -172,15 +171,14 @@ def _with_care(model: Any) -> tuple[Any, Floats | None]:
 class _Basis:
     """Orthogonal columns of unit variance that span the intercept and the predictors."""
 
-    def __init__(self, X: Floats, intercept: bool) -> None:
+    def __init__(self, X: Floats) -> None:
         rows, terms = X.shape
-        centre = X.mean(axis=0) if intercept else np.zeros(terms)
+        centre = X.mean(axis=0)
         scaled = np.empty((rows, terms + 1), order="F")
-        scaled[:, 0] = intercept
+        scaled[:, 0] = 1
         np.subtract(X, centre, out=scaled[:, 1:])
         scale = np.abs(scaled).max(axis=0)
         scale[1:][scale[1:] <= 1e-14 * np.abs(centre)] = np.inf  # constant, but for rounding
-        scale[0] = 1
         scaled /= scale
         triangle = _triangle(scaled)
         self.kept = _independent(triangle)
@@ -228,7 +226,3 @@ def roc(y: Floats, score: Floats) -> Roc:
         return Roc(np.empty(0), np.empty(0), float("nan"))
     fpr, tpr, _ = roc_curve(y.astype(np.int8), score)
     return Roc(fpr, tpr, float(auc(fpr, tpr)))
-
-
-def exact_auc(y: Floats, score: Floats) -> float:
-    return roc(y, score).auc

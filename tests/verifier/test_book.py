@@ -107,7 +107,7 @@ def test_cells_off_the_edge_are_blank(book):
 
 
 def test_lists_sheets_and_charts(book):
-    assert (book.sheet_names, book.hidden) == (["My data", "Secret"], {"Secret"})
+    assert book.sheet_names == ["My data", "Secret"]
     scatter, line = book.charts
     assert (scatter.kind, scatter.title, scatter.cell) == ("scatter", "ROC", "G3")
     assert (line.kind, line.sheet) == ("line", "Plot")

@@ -3,14 +3,14 @@ import pytest
 import statsmodels.api as sm
 from scipy.optimize import linprog
 
-from verifier.reference import Reference, exact_auc
+from verifier.reference import Reference, roc
 
 X8 = np.repeat([0.0, 1.0], 4)
 Y8 = np.array([0, 0, 0, 1, 0, 1, 1, 1.0])
 
 
-def reference(y, *columns, **options):
-    return Reference(np.array(y), np.column_stack(columns).astype(float), "abcdef"[: len(columns)], **options)
+def reference(y, *columns):
+    return Reference(np.array(y), np.column_stack(columns).astype(float), "abcdef"[: len(columns)])
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1, 1e9), (1e-9, 0), (1e9, 0)])
@@ -27,10 +27,6 @@ def test_dependent_and_constant_columns_are_left_out():
     for fit in (fits.ols, fits.logit):
         assert fit.predict(fits.X) == pytest.approx(0.25 + X8 / 2)
         assert fit.coef[2:].tolist() == [0, 0, 0]
-
-
-def test_without_an_intercept():
-    assert reference(Y8, X8, intercept=False).ols.coef == pytest.approx([0, 0.75])
 
 
 @pytest.mark.parametrize(("x", "y"), [([1, 2, 3, 4], [0, 0, 1, 1]), ([0, 0, 0, 0, 1, 1], [0, 1, 0, 1, 1, 1])])
@@ -94,6 +90,6 @@ def test_a_linear_program_agrees_about_separation():
 
 
 def test_auc_counts_ties_half_and_is_never_flipped():
-    assert exact_auc(np.array([0, 1, 0, 1.0]), np.array([0.2, 0.5, 0.5, 0.8])) == 0.875
-    assert exact_auc(np.array([1, 1, 0, 0.0]), np.array([0.1, 0.2, 0.8, 0.9])) == 0
-    assert np.isnan(exact_auc(np.ones(2), np.array([0.1, 0.2])))
+    assert roc(np.array([0, 1, 0, 1.0]), np.array([0.2, 0.5, 0.5, 0.8])).auc == 0.875
+    assert roc(np.array([1, 1, 0, 0.0]), np.array([0.1, 0.2, 0.8, 0.9])).auc == 0
+    assert np.isnan(roc(np.ones(2), np.array([0.1, 0.2])).auc)
