@@ -68,30 +68,27 @@ def classic_races():
         yield Race("LOGIT_FIT through CallUDF", f"{rows:,} rows", ours, peers, repeats=2, self_timed=True)
 
 
-def main_calls(rows):
-    y, x = cells(rows)
-    score = [row[:1] for row in x]
-    costs = [["TP benefit", 0.4], ["FP cost", 0.5]]
-    return {"LOGIT_FIT": [y, x], "THRESHOLD_SWEEP": [y, score], "PROFIT_AT": [y, score, 0.5, costs]}
-
-
-@functools.cache
-def pyodide_seconds():
-    """One start of Pyodide serves every row. statsmodels has no wheel for it here, so there is no peer."""
-    calls = {(name, rows): given for rows in SIZES for name, given in main_calls(rows).items()}
-    warm_up = list(main_calls(SIZES[0]).items())
-    report = run_in_pyodide(build_main(), [*warm_up, *((name, given) for (name, _), given in calls.items())])
+def pyodide_report(*calls):
+    report = run_in_pyodide(build_main(), calls)
     assert not any(str(answer).startswith("#") for answer in report["answers"])
-    return dict(zip(calls, report["seconds"][len(warm_up) :], strict=True)) | {"load": report["load_seconds"]}
+    return report
+
+
+def pyodide_seconds(name, rows):
+    """After a small call to warm up. statsmodels has no wheel for this Pyodide, so there is no peer."""
+    calls = [
+        (name, [y, x if name == "LOGIT_FIT" else [row[:1] for row in x]]) for y, x in map(cells, (300, rows))
+    ]
+    return pyodide_report(*calls)["seconds"][-1]
 
 
 def lite_races():
     once = {"repeats": 1, "self_timed": True}
-    yield Race("Lite: load main.py and numpy", "", lambda: pyodide_seconds()["load"], **once)
-    for name in ("LOGIT_FIT", "THRESHOLD_SWEEP", "PROFIT_AT"):
-        for rows in SIZES:
+    yield Race("Lite: load main.py and numpy", "", lambda: pyodide_report()["load_seconds"], **once)
+    for name in ("LOGIT_FIT", "THRESHOLD_SWEEP"):
+        for rows in SIZES[1:]:
             yield Race(
-                f"Lite: {name}", f"{rows:,} rows", lambda key=(name, rows): pyodide_seconds()[key], **once
+                f"Lite: {name}", f"{rows:,} rows", functools.partial(pyodide_seconds, name, rows), **once
             )
 
 

@@ -14,7 +14,7 @@ NEXT = {
     Host.classic: f"Restart Excel and open {TOUR}.",
     Host.lite: f"Add xlwings Lite to Excel (Home > Add-ins) and open {TOUR}, which has the code inside. "
     "For a workbook of your own, paste main.py into the xlwings Lite pane.",
-    Host.calc: f"Restart LibreOffice, open {TOUR} and press Ctrl+Shift+F9.",
+    Host.calc: f"Start LibreOffice from the desktop, not this terminal. Open {TOUR} and press Ctrl+Shift+F9.",
 }
 
 

@@ -98,7 +98,7 @@ def dress(sheet: Sheet, area: Area, rows: Block) -> None:
     for row, column in area.places():
         cell, down, across = sheet.cells[row, column], row - area.top, column - area.left
         format = formats[across] if down < len(table) else _format([rows[down][across]])
-        role = "header" if headed and down == 0 and cell.role == "given" else cell.role
+        role = "header" if headed and down == 0 and sheet.book.key else cell.role
         sheet.cells[row, column] = Cell(cell.content, format, role, cell.name)
 
 

@@ -6,9 +6,11 @@ import pytest
 from typer.testing import CliRunner
 
 from core.errors import InputError
+from logitsheet import doctor
 from logitsheet.cli import app
 from tests.support.lite import lite_settings
 from tests.support.named_cells import named_values
+from tests.support.needs import ROOT
 from tests.support.office import convert
 from tests.support.tour_calls import tour_calls
 from tests.support.validity import schema_errors
@@ -58,6 +60,15 @@ def test_nothing_is_overwritten_without_force(out, tmp_path):
     with pytest.raises(InputError, match="--force"):
         install("lite", "--out", tmp_path)
     assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_the_install_pages_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(doctor, "hosts_in_use", list)  # whatever this computer has installed
+    page = (ROOT / "docs" / "install.md").read_text(encoding="utf-8")
+    results = [CliRunner().invoke(app, line) for line in re.findall(r"(?m)^logitsheet (.*)", page)]
+    assert [result.exit_code for result in results] == [0, 0]
+    assert "up to date" in results[1].output
 
 
 def test_classic_is_refused_off_windows(monkeypatch):

@@ -35,6 +35,9 @@ class Driver:
         hidden = PropertyValue(Name="Hidden", Value=True)
         self.book = self.desktop.loadComponentFromURL(url, "_blank", 0, (hidden,))
 
+    def save(self, url):
+        self.book.storeToURL(url, (PropertyValue(Name="FilterName", Value="Calc MS Excel 2007 XML"),))
+
     def cells(self, where):
         """A defined name, `Sheet!A1:B2`, or `A1:B2` on the first sheet."""
         if self.book.NamedRanges.hasByName(where):

@@ -30,6 +30,14 @@ def arg(name, converter, doc):
     return mark
 
 
+def unwrapped(argument):
+    """As xlwings does: one row loses its outer list, one cell loses both, and null is None."""
+    if isinstance(argument, list) and len(argument) == 1:
+        (row,) = argument
+        argument = row[0] if len(row) == 1 else row
+    return None if type(argument).__name__ == "JsNull" else argument
+
+
 sys.modules["xlwings"] = xlwings = types.ModuleType("xlwings")
 xlwings.func, xlwings.arg = func, arg
 sys.modules["core"] = types.ModuleType("core")  # somebody else's
@@ -42,10 +50,9 @@ exec(code, {"__name__": "main"})  # Lite runs it again after every edit
 
 answers, seconds = [], []
 for name, arguments in js.JSON.parse(Path("calls.json").read_text(encoding="utf-8")).to_py():
-    # Lite unwraps a single cell, and gives None for an argument that was left out.
-    cells = [a[0][0] if isinstance(a, list) and len(a) == len(a[0]) == 1 else a for a in arguments]
+    cells = [unwrapped(argument) for argument in arguments]
     start = time.perf_counter()
-    answers.append(registered[name](*(None if type(a).__name__ == "JsNull" else a for a in cells)))
+    answers.append(registered[name](*cells))
     seconds.append(time.perf_counter() - start)
 
 report = {

@@ -67,7 +67,7 @@ def add(book: Book, lesson: Lesson) -> None:
         return
     host = Host(lesson.addin)
     about = "The lab again with a true logit, through the add-in's functions. Nothing else depends on it."
-    sheet = book.sheet("Add-in", about, widths=(2, 38, *[13] * 8))
+    sheet = book.sheet("Add-in", about, widths=(2, 38, *[13] * 7, 16, 13))
     sheet.title("A true logit, with the add-in", lesson.in_sample)
     sheet.text(f"This sheet needs {NEEDS[host]}")
     equip(book, host)
@@ -135,9 +135,9 @@ def _fit(work: Work) -> None:
     if work.fit.typed.endswith('"firth")'):
         text += ' Some rows are predicted perfectly, so the logit has no finite fit: use the method "firth".'
     _step(work, "1  Fit the logit", "LOGIT_FIT", text)
-    for label, operand in (("For y, here and below, give", work.y), ("For X, give", work.x)):
-        sheet.put(sheet.row, LABELS, Cell(label, role="label"))
-        sheet.text(operand.typed, "code", FIGURES)
+    for label, operand in (("For y, here and below, copy this:", work.y), ("For X, copy this:", work.x)):
+        sheet.text(label, "note")
+        sheet.block(Cell(operand.typed, role="code"), LABELS)  # in one cell however long, to be copied
     sheet.gap()
     sheet.row += work.place(work.fit, "Addin_Model").height
 

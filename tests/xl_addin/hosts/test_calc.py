@@ -84,11 +84,13 @@ def test_the_main_functions_on_the_real_table_follow_an_edit(calc, folder):
     assert calc.get("Addin_Net")[0][0] == pytest.approx(net)
 
 
-def test_a_lab_with_a_split_recalculates_to_its_stored_results(calc, folder):
+def test_a_lab_with_a_split_recalculates_to_its_stored_results_after_calc_saves_it(calc, folder):
     lab = load_lab("lab10").model_copy(update={"split": Split(test=0.25, seed=1)})
     write_workbook(lab, load_dataset(lab).take(slice(600)), folder / "split.xlsx", True, "calc")
     stored = named_values(folder / "split.xlsx", [*RESULTS, "Addin_Test_Net"])
     calc.open((folder / "split.xlsx").as_uri())
+    calc.save((folder / "saved.xlsx").as_uri())
+    calc.open((folder / "saved.xlsx").as_uri())
     calc.recalculate()
     for name, rows in stored.items():
         assert alike(calc.get(name), rows), name
@@ -104,6 +106,8 @@ def test_blanks_booleans_and_errors(calc):
     calc.enter("F1", "=ROC_AUC(A1:A5;D1:D5)")
     calc.enter("G1", "=ROC_AUC(A1:A5;B1:B3)")
     calc.enter("H1", "=TRAPZ_AUC({0.2|0.6};{0.5|0.9};FALSE())")
+    calc.enter("I1", '=ROC_AUC(A1:A5;IFERROR(D1:D5;""))')
+    assert calc.get("I1") == [[0.75]]
     assert calc.get("C1") == [[0.75]]
     assert calc.get("E1:E2") == [[0], [1]]
     assert calc.get("F1") == [["Err:504"]]  # Calc's own refusal of a range that holds an error

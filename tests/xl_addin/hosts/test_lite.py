@@ -19,6 +19,7 @@ MONEY = {"type": "FormattedNumber", "basicType": "Double", "basicValue": 5, "num
 ODD = {
     "error": ("ROC_AUC", [Y, [[0.9], [ERROR], [0.4], [0.1]]]),
     "formatted": ("ROC_AUC", [Y, [[9], [MONEY], [4], [1]]]),
+    "row": ("ROC_AUC", [[[1, 0, 1, 0]], [[9, 5, 4, 1]]]),
     "null": ("TOP_K", [[[0.9], [None], [""], [0.4]], [[1]]]),
 }
 
@@ -51,7 +52,7 @@ def test_the_lab_and_the_tour_give_the_same_numbers_with_only_numpy(run):
 
 def test_cells_that_only_office_js_sends(run):
     assert re.fullmatch("#INPUT! .*#DIV/0!.*", run["odd"]["error"])
-    assert run["odd"]["formatted"] == 0.75
+    assert run["odd"]["formatted"] == run["odd"]["row"] == 0.75
     assert run["odd"]["null"] == [[1], ["#N/A"], ["#N/A"], [0]]
 
 
