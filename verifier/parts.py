@@ -61,6 +61,12 @@ class Model:
     table: Sweep | None = None
     results: dict[str, Area] = field(default_factory=dict)  # auc, optimal_threshold, optimal_net
 
+    @property
+    def areas(self) -> list[Area]:
+        """Its predictors and its columns of answers."""
+        columns = [column.area for column in (*self.predictors, self.scores, self.classes) if column]
+        return columns + (list(self.table.columns.values()) if self.table else [])
+
 
 @dataclass(frozen=True)
 class Dummy:

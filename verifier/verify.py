@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.errors import InputError
 from verifier.answers import check_answers
 from verifier.audit import Audit, Work
 from verifier.book import Book, open_book
@@ -78,6 +79,11 @@ def verify(
 
 def _locate(book: Book, named: Named, lab: Lab | None, dataset: Dataset | None) -> Parts:
     manifest = read_manifest(book)
+    if manifest and not book.full and not named:
+        raise InputError(
+            f"{book.name} lost its tables and names when it was saved in this format. Save it as .xlsx, "
+            "or name its columns with --outcome, --score and --predictors."
+        )
     if lab and dataset and (manifest or book.find("Model_Coefs")):
         manifest = _as_handed_out(manifest, lab, dataset)
     parts = locate_generated(book, manifest) if manifest and not named else None

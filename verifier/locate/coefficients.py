@@ -8,6 +8,7 @@ import numpy as np
 
 from core.ols import fit_ols
 from verifier.book import Book, CellError
+from verifier.locate.survey import Survey
 from verifier.locate.words import INTERCEPT, same_name, words
 from verifier.parts import Coefficients, Column
 from verifier.precedents import calls, precedents
@@ -111,29 +112,30 @@ def linest_predictors(book: Book, cell: Area, data: list[Column]) -> list[Column
     return [column for column in data if column.area.overlaps(ranges[1])]
 
 
-def unlabelled_regression(book: Book, read: list[Area], data: list[Column]) -> Regression | None:
-    """The loose cells that a score formula reads, and the rest of the LINEST row that they lie in."""
-    lines = [area.row(0) if area.height > 1 and area.width > 1 else area for area in read]
-    cells = {
-        line.nth(at)
-        for line in lines
-        if line.height * line.width <= MOST_TERMS
-        for at in range(line.height * line.width)
-    }
-    if not cells:
-        return None
-    first = min(cells, key=lambda cell: (cell.sheet, cell.top, cell.left))
-    predictors = linest_predictors(book, first, data)
-    if predictors and len(cells) <= len(predictors):
-        down = len({cell.left for cell in cells}) == 1 and len(cells) > 1
-        for sign in (1, -1):
-            cell = first
-            while len(cells) <= len(predictors) and calls(
-                book, cell := cell.at(sign * down, sign * (not down)), "LINEST"
-            ):
-                cells.add(cell)
+def linest_regressions(book: Book, corners: list[Area], data: list[Column]) -> Iterator[Regression]:
+    """Each LINEST result, across or turned to run down, whether or not it has labels."""
+    for corner in corners:
+        if predictors := linest_predictors(book, corner, data):
+            down = calls(book, corner, "TRANSPOSE") or not calls(book, corner.at(0, 1), "LINEST")
+            cells = [corner.at(at, 0) if down else corner.at(0, at) for at in range(len(predictors) + 1)]
+            if all(calls(book, cell, "LINEST") for cell in cells):
+                yield Regression(Coefficients(cells, in_order=False, is_ols=True), predictors)
+
+
+def find_regressions(book: Book, seen: Survey, data: list[Column]) -> list[Regression]:
+    labelled = labelled_regressions(book, seen.labels, data)
+    taken = {cell for regression in labelled for cell in regression.coefficients.cells}
+    return labelled + [
+        r for r in linest_regressions(book, seen.corners, data) if taken.isdisjoint(r.coefficients.cells)
+    ]
+
+
+def unlabelled_regression(read: list[Area]) -> Regression | None:
+    """The loose cells that a score formula reads, which are its coefficients if nothing else is."""
+    lines = [area for area in read if area.height * area.width <= MOST_TERMS]
+    cells = {line.nth(at) for line in lines for at in range(line.height * line.width)}
     ordered = sorted(cells, key=lambda cell: (cell.sheet, cell.top, cell.left))
-    return Regression(Coefficients(ordered, in_order=False, is_ols=bool(predictors)), predictors)
+    return Regression(Coefficients(ordered, in_order=False), []) if cells else None
 
 
 def best_window(book: Book, regression: Regression, outcome: Column, data: list[Column]) -> list[Column]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from verifier.book import Book
+from verifier.book import Book, CellError
 from verifier.locate.survey import Block
 from verifier.locate.words import OUTCOME, PREDICTION, PROBABILITY, SCORE, WORKING, has, same_name
 from verifier.outcomes import read_outcomes
@@ -25,9 +25,14 @@ def counted_ranges(book: Book, sweeps: Iterable[Sweep]) -> list[Area]:
 
 
 def is_binary(book: Book, column: Column) -> bool:
-    top = replace(column.area, bottom=min(column.area.bottom, column.area.top + SAMPLE))
-    filled = [cell for cell in book.cells(top) if cell is not None]
-    return bool(filled) and bool(np.isfinite(read_outcomes(filled)).mean() > 0.8)
+    """Of a column of errors, only the formula can tell."""
+    cells = book.cells(_sample(column.area))
+    filled = [cell for cell in cells if cell is not None and not isinstance(cell, CellError)]
+    return bool(np.isfinite(read_outcomes(filled)).mean() > 0.8) if filled else _is_a_comparison(book, column)
+
+
+def _sample(area: Area) -> Area:
+    return replace(area, bottom=min(area.bottom, area.top + SAMPLE))
 
 
 def find_outcome(book: Book, blocks: list[Block], counted: list[Area], terms: set[str], name: str) -> Column:
@@ -36,7 +41,7 @@ def find_outcome(book: Book, blocks: list[Block], counted: list[Area], terms: se
     if not with_binary:
         raise RefError(
             f"Found no column of 0s and 1s under a header in {book.name}. "
-            "Name the outcome with --outcome, and the scores with --score."
+            "If its numbers are stored as text, convert them. Or name the columns with --outcome and --score."
         )
     tallest = max(block.body.height for block in with_binary)
     home = {column: block for block in with_binary for column in block.columns if is_binary(book, column)}
@@ -64,7 +69,7 @@ def find_outcome(book: Book, blocks: list[Block], counted: list[Area], terms: se
         lambda column: same_name(column.name) not in terms,
         lambda column: not _feeds_a_score(book, column, home[column]),
     )
-    if len({tuple(book.cells(column.area)) for column in candidates}) > 1:
+    if any(not _is_a_copy(book, column, candidates[0]) for column in candidates):
         raise ambiguous("the outcome", candidates, "--outcome")
     filled = np.flatnonzero(np.isfinite(read_outcomes(book.cells(candidates[0].area))))
     return Column(
@@ -121,14 +126,14 @@ def columns_beside(book: Book, outcome: Column, blocks: list[Block], counted: li
 
 
 def looks_like_scores(book: Book, column: Column) -> bool:
-    if has(column.name, WORKING) or is_binary(book, column):
+    """Data has columns with names like credit_score too, so a vague name needs a formula or small values."""
+    if has(column.name, WORKING) or not has(column.name, PROBABILITY | PREDICTION | SCORE):
         return False
-    if book.value(column.area) is None:
-        return has(column.name, PROBABILITY)
-    values = book.numbers(replace(column.area, bottom=min(column.area.bottom, column.area.top + SAMPLE)))
-    if book.formula(column.area):
-        return has(column.name, PROBABILITY | PREDICTION | SCORE)
-    return has(column.name, PROBABILITY | PREDICTION | SCORE) and bool((np.abs(values) < 2).mean() > 0.9)
+    if is_binary(book, column) and (_is_a_comparison(book, column) or not has(column.name, PROBABILITY)):
+        return False
+    if book.formula(column.area) or has(column.name, PROBABILITY):
+        return True
+    return bool((np.abs(book.numbers(_sample(column.area))) < 2).mean() > 0.9)
 
 
 def sources(book: Book, column: Column, data: list[Column]) -> tuple[list[Column], list[Area]]:
@@ -154,7 +159,7 @@ def _first_formula(book: Book, area: Area) -> Area:
 
 def _is_a_helper(book: Book, column: Column, data: list[Column], depth: int = 3) -> bool:
     """A step on the way to a score, such as the log-odds, and not a predictor such as a dummy."""
-    if depth == 0 or is_binary(book, column):
+    if depth == 0 or (_is_a_comparison(book, column) and is_binary(book, column)):
         return False
     areas = precedents(book, _first_formula(book, column.area))
     read = [other for other in data if other != column and any(other.area.overlaps(area) for area in areas)]
@@ -216,31 +221,17 @@ def _chain(book: Book, column: Column, data: list[Column]) -> list[Column]:
 
 
 def find_flags(book: Book, data: list[Column], outcome: Column, scores: list[Column]) -> list[Column]:
-    """0/1 columns that compare a score with something, or that are named as predictions."""
-    flags = []
-    for column in data:
-        if column == outcome or column in scores:
-            continue
+    """0/1 columns that are worked from a score alone, or that have no formula and are named as predictions."""
+
+    def is_flags(column: Column) -> bool:
         read = precedents(book, _first_formula(book, column.area))
+        if not read:
+            return _looks_like_flags(column) and (is_binary(book, column) or book.value(column.area) is None)
         on_a_score = any(area.overlaps(score.area) for area in read for score in scores)
-        if any(area.overlaps(outcome.area) for area in read) or has(column.name, WORKING):
-            continue
-        if (
-            is_binary(book, column)
-            and on_a_score
-            or (
-                not read
-                and _looks_like_flags(column)
-                and (is_binary(book, column) or book.value(column.area) is None)
-            )
-        ):
-            flags.append(column)
-        elif (
-            on_a_score
-            and _looks_like_flags(column)
-            and _is_a_comparison(book, column)
-            and np.isnan(book.numbers(column.area)).all()
-            and book.errors(column.area.at(0))
-        ):
-            flags.append(column)
-    return flags
+        return on_a_score and is_binary(book, column) and not any(map(outcome.area.overlaps, read))
+
+    return [
+        column
+        for column in data
+        if column not in scores and not has(column.name, WORKING) and is_flags(column)
+    ]

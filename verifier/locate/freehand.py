@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from verifier.book import Book
 from verifier.locate.cells import Labelled, find_costs, find_matrices, labelled_cells
-from verifier.locate.coefficients import labelled_regressions
+from verifier.locate.coefficients import find_regressions
 from verifier.locate.columns import columns_beside, counted_ranges, find_flags, find_outcome, find_scores
 from verifier.locate.explicit import Named, named_outcome, named_predictors, named_score
 from verifier.locate.models import find_models
@@ -13,7 +13,7 @@ from verifier.locate.survey import Survey, survey
 from verifier.locate.sweeps import find_sweeps, name_by_values
 from verifier.locate.words import same_name
 from verifier.outcomes import read_outcomes
-from verifier.parts import COUNTS, Column, Model, Parts, Sweep
+from verifier.parts import COUNTS, Model, Parts, Sweep
 from verifier.precedents import precedents, reach
 from verifier.refs import Area
 
@@ -32,11 +32,7 @@ def locate_freehand(book: Book, named: Named, outcome_name: str) -> Parts:
         outcome = named_outcome(book, named.outcome)
     else:
         every_column = [column for block in blocks for column in block.columns]
-        terms = {
-            same_name(c.name)
-            for r in labelled_regressions(book, seen.labels, every_column)
-            for c in r.predictors
-        }
+        terms = {same_name(c.name) for r in find_regressions(book, seen, every_column) for c in r.predictors}
         outcome = find_outcome(book, blocks, counted, terms, outcome_name)
     data = [
         c
@@ -61,7 +57,7 @@ def _add_models(book: Book, parts: Parts, seen: Survey, named: Named, counted: l
     parts.data = list(({column.area: column for column in parts.data} | given).values())
     for column in parts.data:
         seen.forget_labels_in(column.area)
-    regressions = labelled_regressions(book, seen.labels, parts.data)
+    regressions = find_regressions(book, seen, parts.data)
     terms = {same_name(column.name) for regression in regressions for column in regression.predictors}
     others = [column for column in parts.data if column != parts.outcome]
     scores = [score] if score else find_scores(book, others, counted, terms)
@@ -199,21 +195,31 @@ def _place(book: Book, parts: Parts, item: Labelled, only_if_tied: bool) -> None
     """Give a result or a metric to the model that it is worked from; a typed one to the first that lacks it."""
     if item.role == "cutoff" or item.role in COUNTS:
         return
-    read, is_typed = reach(book, item.cell, 3), not book.formula(item.cell)
+    read = reach(book, item.cell, 3)
+    is_adrift = not read and not only_if_tied and (book.full or len(parts.models) == 1)
     for model in parts.models:
-        sweep = model.table if item.role in RESULTS else model.at_cutoff
-        if sweep is None:
-            continue
-        found = model.results if item.role in RESULTS else sweep.columns
-        own = (
-            [sweep.columns["net"]]
-            if item.role.startswith("optimal") and "net" in sweep.columns
-            else list(sweep.columns.values())
-        )
-        is_tied = any(area.overlaps(mine) for area in read for mine in own)
-        is_broken = bool(book.errors(item.cell)) and not read
-        if item.role not in found and (is_tied or ((is_typed or is_broken) and not only_if_tied)):
-            found[item.role] = item.cell
+        role = _optimum_role(model, read) if item.role == "optimum" else item.role
+        found, sources = _home(model, role)
+        is_tied = any(area.overlaps(source) for area in read for source in sources)
+        if sources and role not in found and (is_tied or (is_adrift and item.role != "optimum")):
+            found[role] = item.cell
             return
     if book.value(item.cell) is not None:
         parts.passed_over.append(f"{item.cell} ({item.label})")
+
+
+def _optimum_role(model: Model, read: list[Area]) -> str:
+    """For a cell labelled only as the best."""
+    thresholds = model.table.thresholds if model.table else None
+    return "optimal_threshold" if thresholds and any(map(thresholds.overlaps, read[:4])) else "optimal_net"
+
+
+def _home(model: Model, role: str) -> tuple[dict[str, Area], list[Area]]:
+    """Where the model keeps a cell of this role, and what such a cell is worked from."""
+    table = model.table.columns if model.table else {}
+    if role == "auc":
+        return model.results, [*table.values(), *(c.area for c in (model.scores, model.classes) if c)]
+    if role in RESULTS:
+        return model.results, [table["net"]] if "net" in table else []
+    cells = model.at_cutoff.columns if model.at_cutoff else {}
+    return cells, list(cells.values())

@@ -10,7 +10,8 @@ from verifier.locate.columns import looks_like_scores, sources
 from verifier.parts import Column, Model
 from verifier.refs import Area
 
-USUAL_MODELS = 2
+
+ALIKE = 0.8  # the correlation from which scores are taken to come from a regression
 
 
 def find_models(
@@ -38,15 +39,21 @@ def find_models(
                 book, regression, outcome, [c for c in data if c not in scores]
             )
     spare = _distinct(book, spare, list(paired.values()))
+    miswired = {score for share, score, _ in claims if share}  # if unpaired, it reads another score's block
     models = []
     for score in scores:
-        if score not in paired and (nearest := _nearest(book, score, spare, read[score][1])):
+        if score not in paired and (
+            nearest := _nearest(book, score, spare, 0 if score in miswired else ALIKE)
+        ):
             paired[score] = nearest
             spare.remove(nearest)
-        regression = paired.get(score) or unlabelled_regression(book, read[score][1], data)
+        regression = paired.get(score) or unlabelled_regression(read[score][1])
         models.append(_model(book, score, regression, predictors, read[score][0], data, outcome))
     for regression in spare:
-        if len(models) < USUAL_MODELS and (regression.predictors or predictors):
+        is_new = not any(
+            set(regression.predictors) <= set(model.predictors) for model in models if model.scores
+        )
+        if is_new and (regression.predictors or predictors):
             models.append(_model(book, None, regression, predictors, [], data, outcome))
     return _without_copies(book, models)
 
@@ -73,18 +80,18 @@ def _distinct(book: Book, spare: list[Regression], taken: list[Regression]) -> l
     return distinct
 
 
-def _nearest(book: Book, score: Column, spare: list[Regression], loose: list[Area]) -> Regression | None:
+def _nearest(book: Book, score: Column, spare: list[Regression], least: float) -> Regression | None:
     """For scores whose formula reads no free block: the block whose own scores they resemble most."""
 
     def likeness(regression: Regression) -> float:
         coef = np.nan_to_num([book.numbers(cell)[0] for cell in regression.coefficients.cells])
         both = np.array([linear(_matrix(book, regression.predictors), coef), book.numbers(score.area)])
         both = both[:, np.isfinite(both).all(axis=0)]
-        return abs(float(np.corrcoef(both)[0, 1])) if both.size and np.ptp(both, axis=1).all() else 0.9
+        return abs(float(np.corrcoef(both)[0, 1])) if both.size and np.ptp(both, axis=1).all() else ALIKE
 
     usable = [regression for regression in spare if regression.predictors]
     best = max(usable, key=likeness, default=None)
-    return best if best and likeness(best) >= 0.8 else None
+    return best if best and likeness(best) >= least else None
 
 
 def _matrix(book: Book, columns: list[Column]) -> Floats:

@@ -18,7 +18,10 @@ def describe(parts: Parts) -> dict[str, str]:
     said = {"outcome": _column(parts.outcome)}
     for model in parts.models:
         suffix = f" ({model.name})" if model.suffix else ""
-        said |= {part + suffix: text for part, text in _model(model).items() if text}
+        found = {part: text for part, text in _model(model).items() if text}
+        said |= {part + suffix: text for part, text in found.items() if part == "score" or not parts.manifest}
+    if parts.manifest:
+        return said | {"the rest": "by the names that the starter gave them"}
     said |= {"cutoff": str(parts.cutoff)} if parts.cutoff else {}
     said |= {"costs": _roles(parts.costs)} if parts.costs else {}
     return said | ({"not checked": ", ".join(parts.passed_over[:12])} if parts.passed_over else {})

@@ -34,6 +34,7 @@ class Block:
 class Survey:
     blocks: list[Block] = field(default_factory=list)
     labels: dict[Area, str] = field(default_factory=dict)
+    corners: list[Area] = field(default_factory=list)  # the top left cell of each patch of loose values
 
     def forget_labels_in(self, body: Area) -> None:
         """Its header row too."""
@@ -49,13 +50,17 @@ def survey(book: Book) -> Survey:
             continue
         tables = [block for block in found.blocks if block.body.sheet == name]
         kinds = _kinds(sheet)
-        is_label = kinds == TEXT
+        is_label, is_loose = kinds == TEXT, kinds == VALUE
         for block in tables:
             kinds[_with_header(block.body)] = BLANK
         plain = list(_plain_blocks(sheet, kinds))
         found.blocks += plain
         for block in (*tables, *plain):
             is_label[_with_header(block.body)] &= block.body.height <= TALL
+            is_loose[_with_header(block.body)] &= block.body.height <= TALL
+        edged = np.pad(is_loose, ((1, 0), (1, 0)))
+        corners = np.argwhere(is_loose & ~edged[:-1, 1:] & ~edged[1:, :-1])[:MOST_LABELS].tolist()
+        found.corners += [Area.cell(name, row + 1, column + 1) for row, column in corners]
         for row, column in np.argwhere(is_label)[:MOST_LABELS].tolist():
             found.labels[Area.cell(name, row + 1, column + 1)] = sheet.rows[row][column].strip()
     return found
@@ -72,16 +77,34 @@ def _with_header(body: Area) -> tuple[slice, slice]:
 
 
 def _plain_blocks(sheet: Sheet, kinds: NDArray[np.uint8]) -> Iterator[Block]:
-    """Each run of text with a value beneath it, down to the first row that is empty all across."""
-    over_a_value = (kinds[:-1] == TEXT) & (kinds[1:] == VALUE)
+    """Each run of text with a value beneath it, unless it is stray text inside a wider block."""
+    filled = np.vstack([kinds[1:], np.zeros((1, sheet.width), np.uint8)])
+    below = np.where(filled.any(axis=1, keepdims=True), filled, np.roll(filled, -1, axis=0))
+    over_a_value = (kinds == TEXT) & (below == VALUE)
+    width_around = np.zeros(kinds.shape, np.uint16)
     for row in np.flatnonzero(over_a_value.any(axis=1))[:MOST_LABELS].tolist():
         edges = np.flatnonzero(np.diff(kinds[row] == TEXT, prepend=False, append=False)).tolist()
         for left, right in zip(edges[::2], edges[1::2], strict=True):
-            if not over_a_value[row, left:right].any():
+            if not over_a_value[row, left:right].any() or width_around[row, left] > right - left:
                 continue
-            height = int(np.append(kinds[row + 1 :, left:right].any(axis=1), False).argmin())
+            height = _height(kinds[row + 1 :, left:right])
             if height >= SHORTEST:
                 body = Area(sheet.name, row + 2, left + 1, row + 1 + height, right)
+                width_around[_with_header(body)] = body.width + (height > TALL)
                 yield Block(body, tuple(sheet.rows[row][left:right]))
-                if height > TALL:
-                    kinds[_with_header(body)] = BLANK
+
+
+def _height(kinds: NDArray[np.uint8]) -> int:
+    """Down to the first empty row, unless rows of the same pattern go on after it."""
+    empty = np.flatnonzero(np.append(~kinds.any(axis=1), True)).tolist()
+    for row in empty:
+        after = kinds[row + 1 : row + 1 + SHORTEST]
+        pattern = kinds[row - 1] if row else after[:1]
+        if not (
+            after.size
+            and kinds.shape[1] > 1
+            and (after == pattern).all()
+            and (after == VALUE).sum() > len(after)
+        ):
+            return row
+    return len(kinds)

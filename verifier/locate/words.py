@@ -134,7 +134,7 @@ def label_role(label: str) -> str | None:
         )
     if said & BEST and said <= FILLER | BEST | THRESHOLD | NET | _set("that which by on"):
         first = next((word for word in words(label) if word in THRESHOLD | NET), "")
-        return "optimal_threshold" if first in THRESHOLD else "optimal_net" if first else None
+        return "optimal_threshold" if first in THRESHOLD else "optimal_net" if first else "optimum"
     if said & THRESHOLD and said <= FILLER | THRESHOLD | _set("flag above default used class"):
         return "cutoff"
     return None if "%" in said or said & (BEST | _set("target goal")) else metric(label) or corner(label)

@@ -123,6 +123,8 @@ def _check_total(
 ) -> None:
     step, totals = work.step("auc"), curve.totals()
     accepted = [*totals, _exact(audit, work, work.scores)]
+    if curve.falls and audit.parts.layout != "generated":  # the handout's formula, filled to the last row
+        accepted.append(totals[-1] + curve.x[-1] * curve.y[-1])
     if strips is not None and (
         audit.is_wrong(step) or _follows_a_slip(audit, work) or np.isnan(strips).any()
     ):
@@ -137,7 +139,7 @@ def _check_total(
         accepted += [-total for total in accepted]
     lost = strips is not None and np.isnan(strips).any() and audit.is_wrong(step)
     right, also = np.array([np.nan if lost else totals[0]]), [np.array([total]) for total in accepted]
-    may_be_typed = audit.parts.layout != "generated"
+    may_be_typed = work.model.table is None
     case = Strips(
         audit,
         cell,

@@ -18,47 +18,57 @@ def check_charts(audit: Audit) -> None:
     works = [work for work in audit.works if work.model.table and work.own]
     if not (works and audit.book.full):
         return
-    shown = [(chart, _subjects(audit, works, chart)) for chart in audit.book.charts]
-    for chart, subjects in shown:
-        if ROC in subjects and chart.kind in ("line", "area", "bar"):
-            message = (
-                f"The ROC curve is a {chart.kind} chart, which spaces the FPR values evenly and so bends the "
-                "curve out of shape. Change its type to Scatter, with FPR across and TPR up."
-            )
-            audit.report("line-chart-roc", _anchor(chart), message, STEP)
-    missing = [
-        subject
-        for subject, (role, _) in WANTED.items()
-        if any(role in work.own for work in works) and not any(subject in subjects for _, subjects in shown)
-    ]
-    if not missing:
-        audit.mark(STEP, "done" if shown else "not checked")
-    elif audit.parts.layout == "other":
-        audit.mark(STEP, "not checked")
-    elif _is_at_the_end(audit, works):
-        table = works[0].model.table
-        message = f"There is no chart of {', or of '.join(missing)}. Select those columns of this table and insert a Scatter chart."
-        audit.report("chart-missing", table.body.at(-1) if table and table.body else None, message, STEP)
+    drawn: set[str] = set()
+    for chart in audit.book.charts:
+        across = _roles(audit, works, [series.x for series in chart.series])
+        up = _roles(audit, works, [series.y for series in chart.series])
+        title = set(words(chart.title or ""))
+        subjects = {name for name, (role, said) in WANTED.items() if role in across | up or title & said}
+        drawn |= subjects
+        if ROC in subjects:
+            _check_roc(audit, chart, across, up)
+    begun = [name for name, (role, _) in WANTED.items() if any(role in work.own for work in works)]
+    audit.mark(STEP, "done" if drawn else "not checked")
+    if missing := [name for name in begun if name not in drawn]:
+        _report_missing(audit, works, missing)
+
+
+def _check_roc(audit: Audit, chart: Chart, across: set[str], up: set[str]) -> None:
+    if chart.kind in ("line", "area", "bar"):
+        message = (
+            f"The ROC curve is a {chart.kind} chart, which spaces the FPR values evenly and so bends the "
+            "curve out of shape. Change its type to Scatter, with FPR across and TPR up."
+        )
+        audit.report("line-chart-roc", _anchor(chart), message, STEP)
+    elif up == {"fpr"} and across & {"tpr", "recall"}:
+        message = (
+            "The ROC chart has TPR across and FPR up, so it bows the wrong way. Exchange its X and Y values."
+        )
+        audit.remark("roc-axes-swapped", _anchor(chart), message, STEP)
+
+
+def _report_missing(audit: Audit, works: list[Work], missing: list[str]) -> None:
+    """A mistake only where a lab asks for charts, and only once all that comes before them is done."""
+    table = works[0].model.table
+    where = table.body.at(-1) if table and table.body else None
+    message = (
+        f"There is no chart of {', or of '.join(missing)}. "
+        "Select those columns of this table, and insert a Scatter chart."
+    )
+    if audit.parts.layout == "other":
+        return
+    if not (audit.lab or audit.parts.manifest):
+        audit.remark("chart-missing", where, message, STEP)
+    elif any("net" in work.own for work in works) and "empty" not in audit.result.steps.values():
+        audit.report("chart-missing", where, message, STEP)
     else:
         audit.mark(STEP, "empty")
 
 
-def _is_at_the_end(audit: Audit, works: list[Work]) -> bool:
-    """The charts come last in the handout, so until then a missing one is only work to come."""
-    return any("net" in work.own for work in works) and "empty" not in audit.result.steps.values()
-
-
-def _subjects(audit: Audit, works: list[Work], chart: Chart) -> set[str]:
-    areas = [audit.book.find(text) for series in chart.series for text in (series.x, series.y) if text]
-    tables = [work.model.table for work in works if work.model.table]
-    roles = {
-        role
-        for table in tables
-        for role, column in table.columns.items()
-        if any(area and area.overlaps(column) for area in areas)
-    }
-    title = set(words(chart.title or ""))
-    return {subject for subject, (role, names) in WANTED.items() if role in roles or title & names}
+def _roles(audit: Audit, works: list[Work], references: list[str | None]) -> set[str]:
+    areas = [area for text in references if text and (area := audit.book.find(text))]
+    columns = [item for work in works if work.model.table for item in work.model.table.columns.items()]
+    return {role for role, column in columns if any(map(column.overlaps, areas))}
 
 
 def _anchor(chart: Chart) -> Area:

@@ -13,7 +13,7 @@ from verifier.audit import Audit, Kind, Work
 from verifier.linear import implied_coefficients, linear, link
 from verifier.reference import Reference
 from verifier.refs import Area
-from verifier.stages.mismatch import Blame, Causes, Verdict, close, explain_cell, key
+from verifier.stages.mismatch import Blame, Causes, Oddity, Verdict, close, explain_cell, key
 from verifier.stages.terms import check_terms
 
 EXACT = 1e-6  # how far the scores of a direct fit may be from the reference's
@@ -195,7 +195,8 @@ def _judge(case: Fitted, step: str) -> None:
         audit.mark(step, "not checked")
     elif odd or not LIKELY_MISTAKES.report(case, audit, cell, step, key(what, right)):
         typed_over = not book.formula(cell) and any(book.formula(other) for other in case.cells)
-        explain_cell(audit, cell, what, step, right, typed_over, 0 if odd else int(case.differs.sum()) - 1)
+        others = 0 if odd else int(case.differs.sum()) - 1
+        explain_cell(Oddity(audit, cell, what, "the rows of your data", right, typed_over, others), step)
 
 
 def _remark_on_dependence(case: Fitted, step: str) -> None:

@@ -20,7 +20,6 @@ from verifier.stages.mismatch import (
     explain,
     holds,
     judge,
-    key,
     slipped_reference,
 )
 from verifier.stages.scores import EITHER_WAY, is_percent
@@ -88,6 +87,11 @@ class Counted:
         return {role: column for role, column in self.columns.items() if column.wrong.any()}
 
     @property
+    def is_shaken(self) -> bool:
+        """An earlier slip left errors or gaps in what is counted, so nearly anything may follow."""
+        return bool(self.tally.unknown and self.audit.result.findings)
+
+    @property
     def root(self) -> Mismatch:
         """The wrong column that is not just worked from another."""
         book, columns = self.audit.book, list(self.wrong.values())
@@ -108,6 +112,9 @@ class Counted:
 
     def _is_remainder(self, role: str) -> bool:
         """It is a total less other counts, so it is wrong by as much as they are, the other way."""
+        column, book = self.wrong[role], self.audit.book
+        if book.full and not any(reads(book, column.cell, other.area) for other in self.wrong.values()):
+            return False
         errors = {name: column.held - column.right for name, column in self.wrong.items()}
         partners = ([SAME_CLASS[role]], [other for other in COUNTS if other != role])
         return any(
@@ -122,14 +129,16 @@ def check_counts(audit: Audit, work: Work, sweep: Sweep) -> Figures:
     case = next((case for case in cases if not case.wrong), cases[0])
     if case.wrong:
         root = case.root
-        if not MISTAKES.report(case, audit, root.cell, step, key(root.what, root.right[root.first])):
-            explain(root)
+        if not MISTAKES.report(case, audit, root.cell, step, root.key):
+            explain(replace(root, sure=not case.is_shaken, basis="your scores, outcomes and threshold"))
     elif not (_loses_ties(case) or _is_in_percent(case)):
         for column in case.columns.values():
             (judge if column.blank.all() else accept)(column)
     figures = Figures(audit, work, sweep, case.tally.thresholds)
     for role in COUNTS:
         figures.take(role, case.tally.right(role))
+    if case.is_shaken:
+        figures.unfinished.update(COUNTS)
     return figures
 
 
@@ -224,6 +233,18 @@ def counts_another_models_scores(case: Counted) -> Verdict:
     return None
 
 
+@MISTAKES.add("fixed-threshold")
+def same_in_every_row(case: Counted) -> Verdict:
+    root, thresholds = case.root, case.sweep.thresholds
+    is_flat = root.wrong.sum() > 1 and np.ptp(root.held[root.judged]) == 0
+    if thresholds and is_flat and not reads(case.audit.book, root.area.at(1), thresholds.at(1)):
+        return (
+            "Every row has this same count, so all of them use one threshold. "
+            "Compare with the threshold in the row itself."
+        )
+    return None
+
+
 @MISTAKES.add("threshold-scale")
 def compared_on_two_scales(case: Counted) -> Verdict:
     if case.sweep.body and any(
@@ -241,17 +262,10 @@ def counts_the_flags(case: Counted) -> Verdict:
         and classes is not None
         and case.are(replace(case.tally, scores=classes[case.audit.is_train]))
     ):
-        is_flat = np.ptp(case.root.held) == 0  # as with any fixed threshold
-        if not is_flat:
-            return "This compares the 0/1 flags with each threshold, so the ROC curve has one corner. Compare the scores."
-    return None
-
-
-@MISTAKES.add("fixed-threshold")
-def same_in_every_row(case: Counted) -> Verdict:
-    root = case.root
-    if root.judged.sum() > 2 and root.wrong.sum() > 1 and np.ptp(root.held[root.judged]) == 0:
-        return "Every row has this same count, so all of them use one threshold. Compare with the threshold in the row itself."
+        return (
+            "This compares the 0/1 flags with each threshold, so the ROC curve has only one corner. "
+            "Compare the scores instead."
+        )
     return None
 
 
@@ -290,10 +304,11 @@ def range_stops_early(case: Counted) -> Verdict:
 @MISTAKES.add("counts-dont-sum")
 def total_is_off(case: Counted) -> Verdict:
     root, total = case.root, sum(column.held for column in case.columns.values())
-    if len(case.columns) < 4 or root.typed[root.first] or case.audit.stale(root.cell, root.right[root.first]):
+    if len(case.columns) < 4 or root.typed[root.first] or case.is_shaken:
         return None
     held = np.asarray(total)[root.first]
-    if np.isfinite(held) and held != len(case.tally.y):
+    is_off = np.isfinite(held) and held != len(case.tally.y)
+    if is_off and not case.audit.stale(root.cell, root.right[root.first]):
         message = (
             f"The four counts add up to {held:,.0f}, but there are {len(case.tally.y):,} rows. "
             "Check this formula's ranges and conditions, so that each row is counted exactly once."

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from core.arrays import Bools, Floats
 from core.errors import InputError
 from verifier.audit import Audit, Work
-from verifier.book import CellError
+from verifier.book import Cell, CellError
 from verifier.outcomes import read_outcomes
 from verifier.parts import Column, Model
 from verifier.reference import Reference
@@ -48,8 +47,14 @@ def read_outcome(audit: Audit) -> None:
 def start_work(audit: Audit, model: Model) -> Work:
     """The model's predictors as numbers, and the reference that they should give."""
     X = np.empty((len(audit.y), len(model.predictors)), order="F")
+    odd: list[Area] = []
     for at, column in enumerate(model.predictors):
-        X[:, at] = _read_predictor(audit, model, column)
+        X[:, at] = audit.book.numbers(column.area)
+        for row in _odd_rows(audit, model, column):
+            odd.append(column.area.nth(row))
+            X[row, at] = _as_number(audit.book.value(odd[-1]))
+    if odd:
+        _report_odd(audit, odd)
     rows = audit.is_train & np.isfinite(X).all(axis=1) & np.isfinite(audit.y)
     y, names = audit.y[rows], [column.name for column in model.predictors]
     unfinished = audit.result.steps.get("dummies" + model.suffix) == "empty"
@@ -58,46 +63,33 @@ def start_work(audit: Audit, model: Model) -> Work:
     return Work(model, X, reference, audit.cutoff_in(model.cutoff or audit.parts.cutoff))
 
 
-def _read_predictor(audit: Audit, model: Model, column: Column) -> Floats:
+def _odd_rows(audit: Audit, model: Model, column: Column) -> list[int]:
+    """Where a predictor is no number. A row with a blank and no score was left out, which is no mistake."""
+    book, parts = audit.book, audit.parts
+    odd = np.isnan(book.numbers(column.area)) & np.isfinite(audit.y)
+    if not odd.any() or any(dummy.column == column and dummy.step != STEP for dummy in parts.dummies):
+        return []
+    if parts.layout != "generated":
+        is_scored = np.isfinite(book.numbers(model.scores.area)) if model.scores else False
+        odd &= np.array([cell is not None for cell in book.cells(column.area)]) | is_scored
+    return [int(row) for row in np.flatnonzero(odd)]
+
+
+def _as_number(value: Cell) -> float:
     """Text that spells no number counts as 0, as it does in SUMPRODUCT."""
-    values = audit.book.numbers(column.area)
-    if not np.isnan(values).any() or any(
-        dummy.column == column and dummy.step != STEP for dummy in audit.parts.dummies
-    ):
-        return values
-    values, cells = values.copy(), audit.book.cells(column.area)
-    odd = [at for at in np.flatnonzero(np.isnan(values) & _is_scored(audit, model, cells))]
-    for at in odd:
-        if not isinstance(cells[at], CellError):
-            values[at] = (number(cells[at]) or 0) if isinstance(cells[at], str) else 0
-    if odd:
-        _report_odd(audit, column, column.area.nth(odd[0]), len(odd) - 1)
-    return values
-
-
-def _is_scored(audit: Audit, model: Model, cells: list[object]) -> Bools:
-    """A row with a blank that has no score either was left out, which is no mistake."""
-    has_score = np.isfinite(audit.book.numbers(model.scores.area)) if model.scores else False
-    must_be_whole = audit.parts.layout == "generated"
-    return np.isfinite(audit.y) & (np.array([cell is not None for cell in cells]) | has_score | must_be_whole)
-
-
-def _report_odd(audit: Audit, column: Column, cell: Area, others: int) -> None:
-    value = audit.book.value(cell)
-    more = (
-        f" So {'is 1 more cell' if others == 1 else f'are {others:,} more cells'} of {column.name}."
-        if others
-        else ""
-    )
     if isinstance(value, CellError):
-        code, message = (
-            "error-cells",
-            f"A predictor should be a number, and this is an error.{more} Mend its formula.",
-        )
+        return np.nan
+    return (number(value) if isinstance(value, str) else None) or 0
+
+
+def _report_odd(audit: Audit, odd: list[Area]) -> None:
+    cell, value = odd[0], audit.book.value(odd[0])
+    code = "error-cells" if isinstance(value, CellError) else "text-numbers"
+    if isinstance(value, CellError):
+        message = "A predictor should be a number. Mend the formula in this cell."
     elif isinstance(value, str) and number(value) is not None:
-        code = "text-numbers"
-        message = f"That number is stored as text, which a formula may count as 0 or refuse.{more} Use Convert to Number."
+        message = "That number is stored as text, which a formula may count as 0. Use Convert to Number."
     else:
-        code = "text-numbers"
-        message = f"It is not a number, and a formula counts it as 0 or refuses it.{more} Fill it in, or leave the row out."
-    report_data(audit, code, cell, f"{holds(audit, cell)} {message}")
+        message = "It is not a number, and a formula may count it as 0. Fill it in, or leave the row out."
+    more = f" In all, {len(odd):,} cells of the predictors are not numbers." if len(odd) > 1 else ""
+    report_data(audit, code, cell, f"{holds(audit, cell)} {message}{more}")

@@ -20,6 +20,7 @@ class Figures:
     thresholds: Floats
     values: dict[str, Floats] = field(default_factory=dict)
     unfinished: set[str] = field(default_factory=set)  # roles whose cells are there, but not all filled in
+    net_sign: int = 1  # -1 where the table shows a cost, to be made as small as it can
 
     def __getitem__(self, role: str) -> Floats:
         return self.values[role]

@@ -50,7 +50,9 @@ def check_metrics(own: Figures) -> None:
         right, *also = _ways_to_work(role, own)
         if area := own.sweep.columns.get(role):
             sure = own.sure_of(*COUNTS, *(("precision", "recall") if role == "f1" else ()))
-            case = Metric(own.audit, area, name, step, right, also, sure=sure, role=role, own=own)
+            case = Metric(
+                own.audit, area, name, step, right, also, sure=sure, basis="your counts", role=role, own=own
+            )
             if np.nan_to_num(case.held).max() > 1 and case.matches(100 * right):
                 case = Metric(own.audit, area, name, step, 100 * right, role=role, own=own)
             case.allow_rounding()

@@ -4,7 +4,7 @@ A stage lists its mistakes in a `Causes`. Each is a function that works out what
 would give, and returns its message if the workbook matches. The first match is the finding.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
@@ -74,6 +74,7 @@ class Mismatch:
     tolerance: float = TOLERANCE
     sure: bool = True  # False if what it is worked from is empty or in doubt
     may_be_typed: bool = False
+    basis: str = "your earlier results"  # what it is worked from, for a message
 
     @cached_property
     def held(self) -> Floats:
@@ -104,6 +105,10 @@ class Mismatch:
     def cell(self) -> Area:
         return self.area.nth(self.first)
 
+    @property
+    def key(self) -> str:
+        return key(self.what, self.right[self.first])
+
     @cached_property
     def typed(self) -> Bools:
         """Which cells hold a constant. None is known to, in a file whose formulas cannot be read."""
@@ -130,7 +135,7 @@ class Mismatch:
 
     def _rounds(self) -> bool:
         formula = self.audit.book.formula(self.area)
-        return "ROUND(" in formula.upper() if formula else self.may_be_typed
+        return formula is None or "ROUND(" in formula.upper()
 
 
 Compared = TypeVar("Compared", bound=Mismatch)
@@ -138,15 +143,12 @@ Compared = TypeVar("Compared", bound=Mismatch)
 
 def judge(case: Compared, causes: Causes[Compared] | None = None) -> Floats | None:
     """Mark the step and report what is wrong. Returns the student's values, or None if not begun."""
-    audit = case.audit
     if case.blank.all():
-        audit.mark(case.step, "empty")
+        case.audit.mark(case.step, "empty")
         return None
     if not case.wrong.any():
         accept(case)
-    elif not (
-        causes and causes.report(case, audit, case.cell, case.step, key(case.what, case.right[case.first]))
-    ):
+    elif not (causes and causes.report(case, case.audit, case.cell, case.step, case.key)):
         explain(case)
     return case.held
 
@@ -171,51 +173,92 @@ def _is_pasted(case: Mismatch) -> bool:
 
 def explain(case: Mismatch) -> None:
     """The causes that any cell can have, for a difference that fits none of its stage's mistakes."""
+    audit, right = case.audit, float(case.right[case.first])
     if not case.sure:
-        case.audit.mark(case.step, "not checked")
-    elif verdict := slipped_reference(case) or stuck_reference(case):
-        message = f"{holds(case.audit, case.cell)} {verdict}"
-        case.audit.report(
-            "unanchored-reference", case.cell, message, case.step, key(case.what, case.right[case.first])
-        )
-    else:
-        is_typed = bool(case.typed[case.first]) and not (case.may_be_typed and case.typed[case.judged].all())
+        audit.mark(case.step, "not checked")
+    elif not ANY_COLUMN.report(case, audit, case.cell, case.step, case.key):
+        is_typed = case.typed[case.first] and not (case.may_be_typed and case.typed[case.judged].all())
         others = int(case.wrong.sum()) - 1
-        explain_cell(case.audit, case.cell, case.what, case.step, case.right[case.first], is_typed, others)
-
-
-def explain_cell(
-    audit: Audit, cell: Area, what: str, step: str, right: float, is_typed: bool, others: int = 0
-) -> None:
-    value = audit.book.value(cell)
-    more = f" {others:,} more {'cell differs' if others == 1 else 'cells differ'} too." if others else ""
-    if isinstance(value, CellError):
-        code, message = "error-cells", ERRORS.get(value.value, "Step through it with Evaluate Formula.")
-        message = f"The {what} should be a number. {message}"
-    elif isinstance(value, str):
-        code, message = (
-            "text-numbers",
-            f"That is text, and the {what} should be a number. Take off any quotes or TEXT().",
+        explain_cell(
+            Oddity(audit, case.cell, case.what, case.basis, right, bool(is_typed), others), case.step
         )
-    elif is_typed:
-        code, message = (
-            "pasted-values",
-            f"It is a typed or pasted value, and not the right {what}. Put a formula there.",
-        )
-    elif audit.stale(cell, right):
-        code, message, more = "stale-values", STALE, ""
-    else:
-        code, message = (
-            "unexplained",
-            f"That is not the {what} that your earlier results give. Work it again from them.",
-        )
-    audit.report(code, cell, f"{holds(audit, cell)} {message}{more}", step, key(what, right))
 
 
-STALE = (
-    "Its formula gives something else now: the results were saved without being recalculated. "
-    "Set Formulas > Calculation Options to Automatic, and save again."
-)
+ANY_COLUMN = Causes[Mismatch]()
+
+
+@ANY_COLUMN.add("unanchored-reference")
+def slipped_reference(case: Mismatch) -> Verdict:
+    for cell, first, second in _references_down(case):
+        if first != second and not _is_in_row(case.audit, first):
+            return (
+                f"{cell.address} reads {first.address}, but {cell.at(1).address} reads {second.address}: the "
+                "reference slid as you filled down. Anchor it with $ signs (press F4), and fill down again."
+            )
+    return None
+
+
+@ANY_COLUMN.add("unanchored-reference")
+def stuck_reference(case: Mismatch) -> Verdict:
+    for cell, first, second in _references_down(case):
+        if first == second and first.top == first.bottom == cell.top and _is_in_row(case.audit, first):
+            return (
+                f"{cell.address} and every cell below it read {first.address}, where each should read its "
+                "own row. Take the $ off that row number, and fill down again."
+            )
+    return None
+
+
+def _references_down(case: Mismatch) -> Iterator[tuple[Area, Area, Area]]:
+    """If only the first row is right: its formula or a helper's, a reference there, and the next row's."""
+    if case.wrong[0] or case.wrong.sum() < 2:
+        return
+    audit, top = case.audit, case.area.at(0)
+    judged = [area for model in audit.parts.models for area in model.areas]
+    helpers = [
+        area
+        for area in precedents(audit.book, top)
+        if area.height == area.width == 1 and _is_in_row(audit, area) and not any(map(area.overlaps, judged))
+    ]
+    for cell in (top, *helpers):
+        first, second = precedents(audit.book, cell), precedents(audit.book, cell.at(1))
+        if len(first) == len(second):
+            yield from ((cell, *pair) for pair in zip(first, second, strict=True))
+
+
+def _is_in_row(audit: Audit, area: Area) -> bool:
+    """Whether it is a row's own cell of the data or of a threshold table, or that and its neighbour."""
+    tables = [model.table.body for model in audit.parts.models if model.table and model.table.body]
+    return area.height <= 2 and any(map(area.overlaps, [*tables, *(c.area for c in audit.parts.data)]))
+
+
+@dataclass
+class Oddity:
+    """A wrong cell that no mistake of its stage explains."""
+
+    audit: Audit
+    cell: Area
+    what: str
+    basis: str
+    right: float
+    is_typed: bool
+    others: int  # how many more cells are wrong with it
+
+    @property
+    def value(self) -> Cell:
+        return self.audit.book.value(self.cell)
+
+    @property
+    def more(self) -> str:
+        cells = "cell is" if self.others == 1 else "cells are"
+        return f" {self.others:,} more {cells} wrong with it." if self.others else ""
+
+
+def explain_cell(oddity: Oddity, step: str) -> None:
+    ANY_CELL.report(oddity, oddity.audit, oddity.cell, step, key(oddity.what, oddity.right))
+
+
+ANY_CELL = Causes[Oddity]()
 ERRORS = {
     "#DIV/0!": "Its formula divides by a cell that is empty or 0: check what it divides by.",
     "#NAME?": "Its formula has a misspelt function or name, or needs an add-in that was not loaded.",
@@ -226,46 +269,46 @@ ERRORS = {
 }
 
 
-def slipped_reference(case: Mismatch) -> str | None:
-    """The first row is right, and a reference that should stay put moves as the formula is filled down."""
-    for first, second in _references_down(case):
-        if first != second and not _is_in_row(case.audit, first):
-            return (
-                f"The first row reads {first.address} but the next reads {second.address}: the reference "
-                "slid as you filled down. Anchor it with $ signs (press F4), and fill down again."
-            )
+@ANY_CELL.add("error-cells")
+def an_error(case: Oddity) -> Verdict:
+    if isinstance(case.value, CellError):
+        mend = ERRORS.get(case.value.value, "Step through its formula with Evaluate Formula.")
+        return f"The {case.what} should be a number.{case.more} {mend}"
     return None
 
 
-def stuck_reference(case: Mismatch) -> str | None:
-    """The first row is right, and a reference that should follow the row stays on it."""
-    for first, second in _references_down(case):
-        if (
-            first == second
-            and first.top == case.area.top
-            and first.height == 1
-            and _is_in_row(case.audit, first)
-        ):
-            return (
-                f"Every row reads {first.address}, where each should read its own row. "
-                "Take the $ off that row number, and fill down again."
-            )
+@ANY_CELL.add("text-numbers")
+def text_for_a_number(case: Oddity) -> Verdict:
+    if isinstance(case.value, str):
+        return (
+            f"That is text, and the {case.what} should be a number.{case.more} Take off any quotes or TEXT()."
+        )
     return None
 
 
-def _references_down(case: Mismatch) -> list[tuple[Area, Area]]:
-    if case.wrong[0] or case.wrong.sum() < 2:
-        return []
-    first, second = (precedents(case.audit.book, case.area.at(row)) for row in (0, 1))
-    return list(zip(first, second, strict=True)) if len(first) == len(second) else []
+@ANY_CELL.add("pasted-values")
+def typed_over(case: Oddity) -> Verdict:
+    if case.is_typed:
+        return (
+            f"It is a typed or pasted value, and not the {case.what} that {case.basis} give.{case.more} "
+            "Put a formula there."
+        )
+    return None
 
 
-def _is_in_row(audit: Audit, area: Area) -> bool:
-    """Whether it is a row's own cell of the data or of a threshold table, or that and its neighbour."""
-    tables = [model.table.body for model in audit.parts.models if model.table and model.table.body]
-    return area.height <= 2 and any(
-        area.overlaps(other) for other in [*tables, *(c.area for c in audit.parts.data)]
-    )
+@ANY_CELL.add("stale-values")
+def out_of_date(case: Oddity) -> Verdict:
+    if case.audit.stale(case.cell, case.right):
+        return (
+            "Its formula gives something else now: the results were saved without being recalculated. "
+            "Set Formulas > Calculation Options to Automatic, and save again."
+        )
+    return None
+
+
+@ANY_CELL.add("unexplained")
+def none_of_these(case: Oddity) -> Verdict:
+    return f"That is not the {case.what} that {case.basis} give.{case.more} Work it again from those."
 
 
 def report_pasted(audit: Audit) -> None:

@@ -12,7 +12,7 @@ from verifier.parts import COSTS, COUNTS
 from verifier.precedents import reads
 from verifier.refs import Area
 from verifier.stages.figures import Figures
-from verifier.stages.mismatch import Blame, Causes, Mismatch, Verdict, close, holds, judge, shown
+from verifier.stages.mismatch import TOLERANCE, Blame, Causes, Mismatch, Verdict, close, holds, judge, shown
 
 NAMES = ("TP benefit", "FP cost", "FN cost", "TN benefit")
 NET = "The net is TP * benefit + TN * benefit - FP * cost - FN * cost."
@@ -59,7 +59,7 @@ def check_costs(audit: Audit, own: Figures | None) -> None:
     differs = [
         int(at) for at in np.flatnonzero(~close(held, given)) if not _is_a_mean(audit, COSTS[at], held[at])
     ]
-    if not differs:
+    if not differs or (_is_another_unit(held, given) and not (audit.lab or audit.parts.manifest)):
         return
     cell, key = (
         audit.parts.costs[COSTS[differs[0]]],
@@ -70,6 +70,10 @@ def check_costs(audit: Audit, own: Figures | None) -> None:
     elif not COST_MISTAKES.report(Amounts(held, given, differs), audit, cell, step, key) and audit.lab:
         message = f"That is not the {NAMES[differs[0]]} that you were given. If you were trying another, put it back."
         audit.report("data-changed", cell, f"{holds(audit, cell)} {message}", step, key)
+
+
+def _is_another_unit(held: Floats, given: Floats) -> bool:
+    return bool(close(held * given.sum(), given * held.sum()).all())
 
 
 def _net_is_out_of_date(audit: Audit, own: Figures | None, given: Costs) -> bool:
@@ -121,17 +125,29 @@ class Net(Mismatch):
 
 def check_net(audit: Audit, own: Figures) -> None:
     costs = audit.costs or Costs(*[np.nan] * 4)
-    right = costs.net(own.counts)
     if area := own.sweep.columns.get("net"):
-        sure = own.sure_of(*COUNTS) and bool(audit.parts.costs or audit.lab)
-        amounts = np.array(astuple(costs))
+        own.net_sign = -1 if _is_a_cost_to_minimise(audit, own, area, costs) else 1
+        amounts = own.net_sign * np.array(astuple(costs))
+        right = Costs(*amounts).net(own.counts)
         tolerance = 1e-12 * float(np.nan_to_num(np.abs(right)).max()) + 1e-12
+        sure = own.sure_of(*COUNTS) and bool(audit.parts.costs or audit.lab)
+        step, basis = own.work.step("net"), "your counts and the cost cells"
         case = Net(
-            audit, area, "net", own.work.step("net"), right, [], tolerance, sure, own=own, amounts=amounts
+            audit, area, "net", step, right, [], tolerance, sure, basis=basis, own=own, amounts=amounts
         )
         case.allow_rounding()
         judge(case, NET_MISTAKES)
-    own.take("net", right)
+    own.take("net", own.net_sign * costs.net(own.counts))
+
+
+def _is_a_cost_to_minimise(audit: Audit, own: Figures, area: Area, costs: Costs) -> bool:
+    """The handout also speaks of expected costs: the net with its sign turned, whose least is the best."""
+    held, chosen = audit.book.numbers(area), own.work.model.results.get("optimal_threshold")
+    if audit.parts.layout == "generated" or not close(held, -costs.net(own.counts)).all():
+        return False
+    if chosen is None:
+        return "cost" in str(audit.book.value(area.at(-1))).casefold()
+    return bool(close(own.thresholds[best_rows(-held)], audit.book.numbers(chosen)[0]).any())
 
 
 NET_MISTAKES = Causes[Net]()
@@ -186,51 +202,42 @@ def best_rows(net: Floats) -> list[int]:
 
 
 def check_optimum(audit: Audit, work: Work, own: Figures | None) -> None:
-    step, cells = work.step("optimum"), work.model.results
-    thresholds, net = (own.thresholds, own["net"]) if own else (np.array([np.nan]),) * 2
+    """The best net first. Either may be looked up from the other, and is then judged on the other."""
+    for role in ("optimal_net", "optimal_threshold"):
+        if role in work.model.results:
+            held = judge(_optimum(audit, work, own, role), OPTIMUM_MISTAKES)
+            work.own_results |= {} if held is None else {role: float(held[0])}
+
+
+def _optimum(audit: Audit, work: Work, own: Figures | None, role: str) -> Optimum:
+    cells, step, is_net = work.model.results, work.step("optimum"), role == "optimal_net"
+    thresholds, shown_net = (own.thresholds, own["net"]) if own else (np.array([np.nan]),) * 2
+    net = shown_net * own.net_sign if own else shown_net
+    column, other_column = (shown_net, thresholds) if is_net else (thresholds, shown_net)
+    right, *also = [column[[row]] for row in best_rows(net)] or [np.array([np.nan])]
     sure = bool(own and own.sure_of("net", *COUNTS) and ("net" in own.sweep.columns or audit.parts.costs))
-    for role, what, column in (
-        ("optimal_net", "best net", net),
-        ("optimal_threshold", "best threshold", thresholds),
-    ):
-        if role not in cells:
-            continue
-        right, *also = [column[[row]] for row in best_rows(net)] or [np.array([np.nan])]
-        if role == "optimal_net" and (
-            chosen := cells.get("optimal_threshold")
-        ):  # it may be looked up from there
-            also += [
-                net[[row]]
-                for row in np.flatnonzero(close(thresholds, audit.book.numbers(chosen)[0]))
-                if _is_looked_up(audit, work)
-            ]
-        elif audit.is_wrong(step):
-            also += [thresholds[[row]] for row in np.flatnonzero(close(net, work.own_results["optimal_net"]))]
-        typed = audit.parts.layout != "generated"
-        case = Optimum(
-            audit,
-            cells[role],
-            what,
-            step,
-            right,
-            also,
-            sure=sure,
-            may_be_typed=typed,
-            thresholds=thresholds,
-            net=net,
-            column=column,
-        )
-        if role == "optimal_net" and typed and not audit.book.formula(cells[role]):
-            case.tolerance = 1e-4 * abs(float(right[0]))
-        if audit.is_wrong(step) and np.isnan(work.own_results["optimal_net"]):
-            case.sure = False
-        if (held := judge(case, OPTIMUM_MISTAKES)) is not None:
-            work.own_results[role] = float(held[0])
-
-
-def _is_looked_up(audit: Audit, work: Work) -> bool:
-    cells = work.model.results
-    return reads(audit.book, cells["optimal_net"], cells["optimal_threshold"])
+    other = cells.get("optimal_threshold" if is_net else "optimal_net")
+    if other and (reads(audit.book, cells[role], other) or audit.is_wrong(step)):
+        rows = np.flatnonzero(close(other_column, audit.book.numbers(other)[0]))
+        also += [column[[row]] for row in rows]
+        sure &= bool(rows.size) or not reads(audit.book, cells[role], other)
+    may_be_typed = audit.parts.layout != "generated"  # the handout has it read off the table
+    is_rounded = is_net and may_be_typed and not audit.book.formula(cells[role])
+    return Optimum(
+        audit,
+        cells[role],
+        "best net" if is_net else "best threshold",
+        step,
+        right,
+        also,
+        1e-4 * abs(float(right[0])) if is_rounded else TOLERANCE,
+        sure,
+        may_be_typed,
+        "the nets in your table",
+        thresholds=thresholds,
+        net=net,
+        column=column,
+    )
 
 
 OPTIMUM_MISTAKES = Causes[Optimum]()

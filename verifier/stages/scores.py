@@ -1,6 +1,6 @@
 """The scores, judged on the student's own coefficients, and the 0/1 flags, judged on those scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +13,12 @@ from verifier.parts import Column
 from verifier.precedents import reads
 from verifier.stages.coefficients import EXACT, SOLVER, is_rounded
 from verifier.stages.mismatch import (
-    Blame,
     Causes,
     Mismatch,
+    Oddity,
     Verdict,
-    close,
+    explain_cell,
+    holds,
     judge,
     slipped_reference,
     stuck_reference,
@@ -62,17 +63,34 @@ def check_scores(audit: Audit, work: Work) -> None:
         audit.mark(step, "not checked")
         return
     case = _scores_case(audit, work, column, step)
-    if (
-        case.blank.any()
-        and not case.blank.all()
-        and _went_on(audit, work)
-        and (case.blank & ~np.isnan(case.right)).any()
-    ):
-        cell = column.area.nth(int((case.blank & ~np.isnan(case.right)).argmax()))
-        message = f"{cell.address} is empty: {case.blank.sum():,} rows have no score. Fill the formula down to the last row."
-        audit.report("rows-missing", cell, message, step)
+    _report_gaps(case)
+    if case.wrong.any() and work.kind == "ols" and case.matches(case.right.clip(0, 1)):
+        audit.remark("scores-clipped", case.cell, CLIPPED, step)
+        case = replace(case, right=case.right.clip(0, 1))
     work.scores = judge(case, MISTAKES)
     work.sound &= not audit.is_wrong(step)
+
+
+CLIPPED = (
+    "The scores are held between 0 and 1. That costs no marks, but it makes ties of the rows beyond "
+    "either end, which the plain OLS scores would tell apart."
+)
+
+
+def _report_gaps(case: Scores) -> None:
+    """Text and missing scores are mistakes even where the right score is not known."""
+    audit, unscored = case.audit, case.blank & ~np.isnan(case.right)
+    if unscored.any() and not case.blank.all() and _went_on(audit, case.work):
+        cell = case.area.nth(int(unscored.argmax()))
+        message = f"{unscored.sum():,} of the rows have no score. Fill the formula down to the last row."
+        audit.report("rows-missing", cell, f"{holds(audit, cell)} {message}", case.step)
+    cells = audit.book.cells(case.area) if np.isnan(case.held).any() and audit.data_is_sound else []
+    texts = [at for at, cell in enumerate(cells) if isinstance(cell, str) and any(map(str.isdigit, cell))]
+    if texts:
+        cell = case.area.nth(texts[0])
+        explain_cell(
+            Oddity(audit, cell, "score", case.basis, case.right[texts[0]], False, len(texts) - 1), case.step
+        )
 
 
 def _scores_case(audit: Audit, work: Work, column: Column, step: str) -> Scores:
@@ -92,7 +110,18 @@ def _scores_case(audit: Audit, work: Work, column: Column, step: str) -> Scores:
     sure = audit.data_is_sound or work.coef is not None
     may_be_typed = work.model.scores_may_be_values or audit.parts.layout == "other"
     return Scores(
-        audit, column.area, "score", step, right, also, tolerance, sure, may_be_typed, work=work, coef=coef
+        audit,
+        column.area,
+        "score",
+        step,
+        right,
+        also,
+        tolerance,
+        sure,
+        may_be_typed,
+        "your coefficients and this row's predictors",
+        work=work,
+        coef=coef,
     )
 
 
@@ -126,8 +155,8 @@ def copies_the_outcome(case: Scores) -> Verdict:
 def squeezed_ols(case: Scores) -> Verdict:
     if case.work.kind == "ols" and case.matches(expit(case.linear), expit(-case.linear)):
         return (
-            "This is an OLS score put through the logistic function, which squeezes every score towards "
-            "0.5 to 0.73 and does not make a logit. An OLS score is already the probability: take out the EXP."
+            "This is an OLS score put through the logistic function, which squeezes every score into "
+            "about 0.5 to 0.73 and does not make a logit. An OLS score is already the probability: take out the EXP."
         )
     return None
 
@@ -233,16 +262,38 @@ def check_flags(audit: Audit, work: Work) -> None:
         return
     area, step = work.model.classes.area, work.step("scores")
     scores = np.full(len(audit.y), np.nan) if work.scores is None else work.scores
+    work.cutoff = _cutoff_in_effect(audit, work, scores, audit.book.numbers(area))
     right, also = (
         np.where(np.isnan(scores), np.nan, scores >= work.cutoff + side) for side in (-EITHER_WAY, EITHER_WAY)
     )
-    case = Flags(audit, area, "flag", step, right, [also], work=work, scores=scores)
-    if is_percent(work.cutoff) and case.flags(scores, work.cutoff / 100) and case.held.any():
-        work.cutoff /= 100  # the formula allows for it
-        audit.mark(step, "done")
-        work.classes = case.held
-        return
+    basis = "this row's score and the cutoff"
+    case = Flags(audit, area, "flag", step, right, [also], basis=basis, work=work, scores=scores)
     work.classes = judge(case, FLAG_MISTAKES)
+
+
+def _cutoff_in_effect(audit: Audit, work: Work, scores: Floats, flags: Floats) -> float:
+    """A formula may divide a percentage by 100, or hold the only cutoff there is as a number."""
+    highest_passed, lowest_flagged = _gap(scores, flags)
+    if (
+        not -np.inf < highest_passed < lowest_flagged < np.inf
+        or highest_passed <= work.cutoff <= lowest_flagged
+    ):
+        return work.cutoff
+    if highest_passed <= work.cutoff / 100 <= lowest_flagged and is_percent(work.cutoff):
+        return work.cutoff / 100
+    if work.model.cutoff or audit.parts.cutoff:
+        return work.cutoff
+    middle = (highest_passed + lowest_flagged) / 2
+    return next(
+        (cut for n in range(1, 9) if highest_passed < (cut := round(middle, n)) <= lowest_flagged), middle
+    )
+
+
+def _gap(scores: Floats, flags: Floats) -> tuple[float, float]:
+    """The highest score that is not flagged, and the lowest that is."""
+    known = ~np.isnan(scores)
+    passed, flagged = scores[known & (flags == 0)], scores[known & (flags == 1)]
+    return float(passed.max(initial=-np.inf)), float(flagged.min(initial=np.inf))
 
 
 def check_cutoff(audit: Audit, work: Work) -> None:
@@ -257,7 +308,7 @@ def check_cutoff(audit: Audit, work: Work) -> None:
 
 
 def is_percent(threshold: float) -> bool:
-    return 2 < threshold <= 100
+    return 2 < threshold <= 200
 
 
 FLAG_MISTAKES = Causes[Flags]()
@@ -297,10 +348,9 @@ def cut_at_a_percentage(case: Flags) -> Verdict:
 
 @FLAG_MISTAKES.add("fixed-threshold")
 def cut_somewhere_else(case: Flags) -> Verdict:
-    cutoff, flagged = case.audit.parts.cutoff, close(case.held, 1)
-    is_a_cut = case.scores[flagged].min(initial=np.inf) > case.scores[~flagged].max(initial=-np.inf)
+    cutoff = case.work.model.cutoff or case.audit.parts.cutoff
+    highest_passed, lowest_flagged = _gap(case.scores, case.held)
+    is_a_cut = highest_passed < lowest_flagged and np.isin(case.held[case.judged], (0, 1)).all()
     if cutoff and is_a_cut and not case.typed[case.first] and not reads(case.audit.book, case.cell, cutoff):
-        return Blame(
-            case.cell, f"The formula does not use the cutoff in {cutoff}. Compare the score with that cell."
-        )
+        return f"The formula does not use the cutoff in {cutoff}. Compare the score with that cell."
     return None

@@ -31,24 +31,31 @@ def depends_only_on(values: Floats, levels: Category) -> bool:
 
 
 def name_models(audit: Audit) -> None:
-    """Give each model of a freehand workbook the name of the lab's model that it is most like."""
-    lab, models = audit.likely_lab, audit.parts.models
+    """Take each model of a freehand workbook for the smallest of the lab's that has all its predictors."""
+    lab, parts = audit.likely_lab, audit.parts
     wanted = {
         name: [term.column for term in parse_terms(text)]
         for name, text in (lab.models if lab else {}).items()
     }
-    sources = list(dict.fromkeys(column for columns in wanted.values() for column in columns))
-    free = list(wanted)
-    for at, model in enumerate(sorted(models, key=lambda model: len(model.predictors) or np.inf)):
+    sources = {column for columns in wanted.values() for column in columns}
+    for model in parts.models if wanted else ():
         used = {source for source in sources if _uses(audit, model, source)}
-        nearest = min(free, key=lambda name: len(used ^ set(wanted[name])), default=None)
-        if nearest is None:
-            model.name, model.suffix = f"model {at + 1}", f"_{at + 1}" if at else ""
+        model.name = min(wanted, key=lambda name: (len(used - set(wanted[name])), len(wanted[name])))
+        model.lacks = [source for source in wanted[model.name] if source not in used and model.predictors]
+    named: list[Model] = []
+    for model in sorted(
+        parts.models, key=lambda model: (not model.scores, not model.predictors, len(model.lacks))
+    ):
+        is_taken = bool(named) and (not model.name or any(other.name == model.name for other in named))
+        if is_taken and model.name and not model.scores and model.coefficients:  # an earlier try
+            parts.passed_over.append(f"the regression at {model.coefficients.cells[0]}")
             continue
-        free.remove(nearest)
-        model.name, model.suffix = nearest, "" if nearest == next(iter(wanted)) else f"_{nearest}"
-        model.lacks = [source for source in wanted[nearest] if source not in used] if model.predictors else []
-    models.sort(key=lambda model: model.suffix != "")
+        if is_taken:
+            model.name, model.suffix = f"model {len(named) + 1}", f"_{len(named) + 1}"
+        elif wanted and model.name != next(iter(wanted)):
+            model.suffix = f"_{model.name}"
+        named.append(model)
+    parts.models = sorted(named, key=lambda model: model.suffix != "")
 
 
 def _uses(audit: Audit, model: Model, source: str) -> bool:
