@@ -22,6 +22,7 @@ def new(
         str | None,
         typer.Option(metavar="VALUE", help="The event. Usually 1, Yes or TRUE, or else the rarer value."),
     ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet, if several have COL.")] = None,
     decimal: Annotated[
         Mark | None, typer.Option(help="The decimal mark, if the file leaves a doubt.")
     ] = None,
@@ -36,15 +37,15 @@ def new(
     if out.suffix.lower() != ".toml":  # which also keeps --force off the data itself
         raise InputError(f"--out should end in .toml, and {out} does not.")
     refuse_overwrite([out], force)
-    draft = draft_lab(data, outcome, positive, decimal.value if decimal else None)
+    draft = draft_lab(data, outcome, positive, sheet, decimal.value if decimal else None)
     write_file(out, draft.text(out.parent))
 
     dataset = draft.dataset
     event = f"{dataset.outcome} = {dataset.labels[1]}"
     print(f"Wrote {out}: {len(dataset):,} rows, {dataset.y.mean():.1%} of them with {event}.")
     print(f"Model: {draft.lab.models['base']}")
-    for name, reason in draft.aside.items():
-        print(f"Set aside: {name} {reason}")
+    for reason in draft.reasons:
+        print(f"Set aside {reason}")
     for caution in draft.cautions:
         print(f"Note: {caution}")
     path = f'"{out}"' if " " in str(out) else out

@@ -15,7 +15,7 @@ from workbook_templates.stored import read_stored, split_header
 from workbook_templates.synthetic import sample_table
 from workbook_templates.tables import MixedColumnError, Table, read_table
 from xl_addin.levels import fold, merge_levels
-from xl_addin.terms import Term, parse_terms
+from xl_addin.terms import Term, find_header, parse_terms
 
 MAX_LEVELS = 500
 
@@ -57,13 +57,15 @@ class Dataset:
 
 def load_dataset(lab: Lab, data_path: Path | None = None) -> Dataset:
     """The lab on `data_path`; failing that on its own data, and failing that on its synthetic sample."""
-    if data_path is None and lab.data and lab.stored:
+    if lab.data and lab.stored and (data_path or lab.data).resolve() == lab.data.resolve():
         table, rows = read_stored(lab.data, lab.stored)
         dataset = from_table(lab, table)
         facts = lab.stored.model_dump(exclude={"checksum"})
         return replace(dataset, rows=rows[dataset.rows - 1], **facts)
     if path := data_path or lab.data:
-        return from_table(lab, read_table(path, decimal=lab.decimal))
+        return from_table(
+            lab, read_table(path, needs=lab.outcome.column, sheet=lab.sheet, decimal=lab.decimal)
+        )
     if lab.sample:
         return replace(from_table(lab, sample_table(lab.sample)), synthetic=True)
     raise InputError('The lab names no data. Add data = "your.csv" to its lab.toml, or give --data.')
@@ -73,6 +75,7 @@ def from_table(lab: Lab, table: Table) -> Dataset:
     """Pick out the lab's columns, and leave out the rows with a blank in any of them."""
     outcome = read_outcome(table, lab.outcome.column, lab.outcome.positive)
     columns, models = _predictors(lab, table, outcome.name)
+    _check_dictionary(lab, table)
     parts = _given_split(lab.split, table)
     blank = {column.name: column.blank for column in [outcome, *columns, *([parts] if parts else [])]}
     complete = ~np.logical_or.reduce(list(blank.values()))
@@ -180,6 +183,15 @@ def _draw_split(y: Floats, split: Split) -> Bools:
     except ValueError:
         test = []  # too few rows, which _check_split explains
     return np.isin(np.arange(len(y)), test)
+
+
+def _check_dictionary(lab: Lab, table: Table) -> None:
+    """A misspelt name would leave its column undescribed, and nobody would notice."""
+    for name in lab.columns:
+        try:
+            find_header(name, table.header)
+        except InputError as error:
+            raise InputError(f"[columns]: {error}") from None
 
 
 def _check_usable(dataset: Dataset) -> None:

@@ -1,5 +1,7 @@
 """A first lab.toml for any table: one that builds as it stands, and says what it left out."""
 
+import textwrap
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +13,10 @@ from workbook_templates.dataset import Dataset, from_table
 from workbook_templates.lab import DirectCosts, Lab, Outcome
 from workbook_templates.lab_file import dump_lab
 from workbook_templates.outcome import meaning, read_outcome, two_classes
-from workbook_templates.screening import Screening, screen
+from workbook_templates.screening import Candidate, Screening, screen
 from workbook_templates.tables import Table, read_table
 from xl_addin.numerals import numeral
-from xl_addin.terms import Term, write_terms
+from xl_addin.terms import write_terms
 
 MAX_TERMS = 64
 MAX_CELLS = 3_000_000
@@ -29,9 +31,19 @@ class Draft:
     aside: dict[str, str]  # column: the reason
     cautions: list[str]
 
+    @property
+    def reasons(self) -> list[str]:
+        """A line for each reason, naming the columns that it set aside."""
+        names = defaultdict(list)
+        for name, reason in self.aside.items():
+            names[reason].append(name)
+        return [f"{', '.join(columns)}: {reason}" for reason, columns in names.items()]
+
     def text(self, folder: Path) -> str:
         """The lab.toml to be saved in `folder`."""
-        aside = [f"  {name} {reason}" for name, reason in self.aside.items()]
+        aside = [
+            line for why in self.reasons for line in textwrap.wrap(f"- {why}", 100, subsequent_indent="  ")
+        ]
         notes = {
             "models": [*(["Set aside:"] if aside else []), *aside, *self.cautions],
             "categories": ["[categories]", 'region = { base = "West" }'],
@@ -41,9 +53,15 @@ class Draft:
         return dump_lab(self.lab, folder, notes)
 
 
-def draft_lab(data: Path, outcome: str, positive: str | None = None, decimal: str | None = None) -> Draft:
+def draft_lab(
+    data: Path,
+    outcome: str,
+    positive: str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Draft:
     """With no `positive`, the event is 1, Yes or TRUE, or else the rarer of the two values."""
-    table = read_table(data, decimal=decimal)
+    table = read_table(data, needs=outcome, sheet=sheet, decimal=decimal)
     classes = read_outcome(table, outcome, positive or _likely_event(table, outcome))
     screening = screen(table, classes)
     _keep_enough_rows(screening, classes)
@@ -56,9 +74,10 @@ def draft_lab(data: Path, outcome: str, positive: str | None = None, decimal: st
         {
             "title": f"Predicting {classes.name}"[:100],
             "data": data.absolute(),
+            "sheet": sheet,
             "decimal": decimal,
             "outcome": Outcome(column=classes.name, positive=classes.levels[1], names=_class_names(classes)),
-            "models": {"base": write_terms(Term(column.name) for column in columns)},
+            "models": {"base": write_terms(candidate.term for candidate in screening.kept)},
             "costs": DirectCosts(fp_cost=1, fn_cost=2),
             "columns": {classes.name: f"1 for {classes.levels[1]}, 0 for {classes.levels[0]}."}
             | {column.name: _describe(column) for column in columns},
@@ -89,12 +108,18 @@ def _keep_enough_rows(screening: Screening, classes: Category) -> None:
 
 
 def _keep_within_width(screening: Screening) -> None:
-    """Drop what tells least for its number of terms, until the workbook and the rows can bear the rest."""
-    rows = int(screening.complete.sum())
-    room = min(MAX_TERMS, MAX_CELLS // len(screening.complete), rows // ROWS_PER_TERM)
+    """Drop columns until the workbook and the rows can bear the rest."""
+    rows = len(screening.complete)
+    room = min(MAX_TERMS, MAX_CELLS // rows, int(screening.complete.sum()) // ROWS_PER_TERM)
     while sum(candidate.width for candidate in screening.kept) > room and len(screening.kept) > 1:
-        weakest = min(screening.kept, key=lambda candidate: (candidate.auc - 0.5) / candidate.width)
-        screening.drop(weakest, f"tells little for its size, and {rows:,} rows leave room for {room} terms")
+        screening.drop(
+            min(screening.kept, key=_worth), f"weak beside the rest, and there is room for only {room} terms"
+        )
+
+
+def _worth(candidate: Candidate) -> float:
+    """What a column tells for each term that it takes, less the rows that its blanks would cost."""
+    return float((candidate.auc - 0.5) / candidate.width - candidate.column.blank.mean())
 
 
 def _describe(column: Column) -> str:

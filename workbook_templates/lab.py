@@ -58,8 +58,10 @@ class Part(BaseModel):
 
 class Outcome(Part):
     column: Name
-    positive: Label = Field("1", description="the value that counts as the event")
-    names: tuple[Short, Short] = Field(("No", "Yes"), description="what to call the others, then the event")
+    positive: Label = Field(default="1", description="the value that counts as the event")
+    names: tuple[Short, Short] = Field(
+        default=("No", "Yes"), description="what to call the others, then the event"
+    )
 
     @field_validator("names")
     @classmethod
@@ -84,10 +86,10 @@ class _Priced(Part):
 class DirectCosts(_Priced):
     """An amount for each corner of the confusion matrix."""
 
-    tp_benefit: Amount = Field(0, description="gained for each event that is flagged")
-    fp_cost: Amount = Field(0, description="lost for each false alarm")
-    fn_cost: Amount = Field(0, description="lost for each event that is missed")
-    tn_benefit: Amount = Field(0, description="gained for each row rightly left alone")
+    tp_benefit: Amount = Field(default=0, description="gained for each event that is flagged")
+    fp_cost: Amount = Field(default=0, description="lost for each false alarm")
+    fn_cost: Amount = Field(default=0, description="lost for each event that is missed")
+    tn_benefit: Amount = Field(default=0, description="gained for each row rightly left alone")
 
     @model_validator(mode="after")
     def _something_at_stake(self) -> Self:
@@ -163,15 +165,19 @@ class Grid(Part):
 
 
 class Targets(Part):
-    cutoff: Annotated[Number, Field(ge=0, le=1)] = Field(0.5, description="the threshold to begin with")
-    recall: Share = Field(0.8, description="the share of events to catch")
-    budget: Size = Field(0.1, description="how many can be contacted: a share under 1, or a count")
+    cutoff: Annotated[Number, Field(ge=0, le=1)] = Field(
+        default=0.5, description="the threshold to begin with"
+    )
+    recall: Share = Field(default=0.8, description="the share of events to catch")
+    budget: Size = Field(default=0.1, description="how many can be contacted: a share under 1, or a count")
 
 
 class Split(Part):
-    test: Annotated[Number, Field(gt=0, lt=1)] = Field(0.2, description="the share held out, from each class")
+    test: Annotated[Number, Field(gt=0, lt=1)] = Field(
+        default=0.2, description="the share held out, from each class"
+    )
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**32)] = 0
-    column: Name | None = Field(None, description="the column that says train or test")
+    column: Name | None = Field(default=None, description="the column that says train or test")
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -181,27 +187,27 @@ class Split(Part):
 
 
 class Sheets(Part):
-    logit: bool = Field(True, description="a true logit in plain formulas")
-    profit: bool = Field(False, description="the profit curve and the tuned threshold")
-    explorer: bool = Field(False, description="move the threshold, costs or budget and watch")
-    calibration: bool = Field(False, description="whether a score of 0.8 means 80%")
-    lift: bool = Field(False, description="gain, lift and the best k under the budget")
-    memo: bool = Field(False, description="the decision in words")
+    logit: bool = Field(default=True, description="a true logit in plain formulas")
+    profit: bool = Field(default=False, description="the profit curve and the tuned threshold")
+    explorer: bool = Field(default=False, description="move the threshold, costs or budget and watch")
+    calibration: bool = Field(default=False, description="whether a score of 0.8 means 80%")
+    lift: bool = Field(default=False, description="gain, lift and the best k under the budget")
+    memo: bool = Field(default=False, description="the decision in words")
 
 
 class Variants(Part):
-    rows: Size = Field(0.9, description="each student's sample: a share under 1, or a count")
+    rows: Size = Field(default=0.9, description="each student's sample: a share under 1, or a count")
     cost_spread: Annotated[Number, Field(ge=0, le=0.9)] = Field(
-        0.25, description="each cost moves by up to this share, either way"
+        default=0.25, description="each cost moves by up to this share, either way"
     )
-    secret: Name | None = Field(None, description="decides who gets what: keep it from students")
+    secret: Name | None = Field(default=None, description="decides who gets what: keep it from students")
 
 
 class Stored(Part):
     checksum: Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")]
     source: Name = "data.csv"
     synthetic: bool = False
-    left_out: Annotated[int, Field(ge=0)] = Field(0, description="rows that had a blank")
+    left_out: Annotated[int, Field(ge=0)] = Field(default=0, description="rows that had a blank")
     blanks: dict[str, int] = {}
 
 
@@ -209,29 +215,38 @@ class Lab(Part):
     format: Literal[1] = 1
     title: Name = "Classification lab"
     about: Prose = ""
-    cases: Short = Field("cases", description="what the rows are, in the plural")
-    data: Path | None = Field(None, description="relative to this file")
-    sample: Literal["lab10", "churn"] | None = Field(None, description="the synthetic stand-in for no data")
-    decimal: Literal[".", ","] | None = Field(None, description="the data's decimal mark")
+    cases: Short = Field(default="cases", description="what the rows are, in the plural")
+    data: Path | None = Field(default=None, description="relative to this file")
+    sample: Literal["lab10", "churn"] | None = Field(
+        default=None, description="the synthetic stand-in for no data"
+    )
+    sheet: Name | None = Field(default=None, description="the sheet of a workbook that holds the data")
+    decimal: Literal[".", ","] | None = Field(
+        default=None, description="the decimal mark, where 1,200 leaves a doubt"
+    )
     outcome: Outcome = Field(description="What is predicted.")
     models: dict[str, Annotated[str, StringConstraints(max_length=20_000)]] = Field(
         description="Columns joined by +. C(x) makes a number a category. The first model is the main one."
     )
     categories: dict[Name, Levels] = Field(
-        {}, description="Columns that are categories in every model, and the level to compare others with."
+        default={},
+        description="Columns that are categories in every model, and the level to compare others with.",
     )
     costs: AnyCosts = Field(description="What each decision is worth. Write costs as positive numbers.")
-    targets: Targets = Field(Targets(), description="Starting values for the workbook's input cells.")
-    grid: Grid = Field(Grid(), description="The thresholds that are tried.")
-    split: Split | None = Field(None, description="Fit on train rows, and report on test rows.")
-    sheets: Sheets = Field(Sheets(), description="Optional sheets.")
-    columns: dict[Name, Prose] = Field({}, description="The data dictionary that students see.")
+    targets: Targets = Field(default=Targets(), description="Starting values for the workbook's input cells.")
+    grid: Grid = Field(default=Grid(), description="The thresholds that are tried.")
+    split: Split | None = Field(default=None, description="Fit on train rows, and report on test rows.")
+    sheets: Sheets = Field(default=Sheets(), description="Optional sheets.")
+    columns: dict[Name, Prose] = Field(default={}, description="The data dictionary that students see.")
     points: dict[str, Annotated[Number, Field(ge=0, le=1e6)]] = Field(
-        {}, description="Marks for each step. A step that is not listed keeps its usual marks."
+        default={}, description="Marks for each step. A step that is not listed keeps its usual marks."
     )
-    variants: Variants = Field(Variants(), description="How workbooks differ when built with --roster.")
+    variants: Variants = Field(
+        default=Variants(), description="How workbooks differ when built with --roster."
+    )
     stored: Stored | None = Field(
-        None, description="Written by build, so that marking can tell that the data is what was handed out."
+        default=None,
+        description="Written by build, so that marking can tell that the data is what was handed out.",
     )
 
     @field_validator("models")

@@ -7,16 +7,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.arrays import Bools, Floats
-from workbook_templates.table_files import Text
+from workbook_templates.table_files import HEAD, Text
 
 # What exports and typists put for "no value". Among words these are levels like any other.
-MARKERS = ("", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "#n/a", "<na>", "\\n")
-MARKERS += (".", "..", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?")
+MARKERS = [
+    *["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "#n/a", "<na>", "\\n"],
+    *[".", "..", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?"],
+]
 
 CURRENCY = r"(?:(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CAD|AUD|CHF)"
 GAP = "[ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}'\N{RIGHT SINGLE QUOTATION MARK}]"
 MINUS = "[-\N{MINUS SIGN}\N{EN DASH}]"
 OTHER_MARK = {".": ",", ",": "."}
+BARE = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
+# A mark that cannot be for thousands: no group could come before it, or no three digits follow.
+SURE_MARK = re.compile(r"(?:^[-+]?(?:0?|\d{4,})|\d(?![.,]\d{3}$))([.,])\d+(?:[eE][-+]?\d+)?$")
 
 
 def _pattern(decimal: str) -> str:
@@ -40,20 +45,41 @@ def markers(cells: Text) -> Bools:
     return np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(MARKERS)), dtype=bool)
 
 
-def readable(cells: Text, decimal: str) -> Bools:
-    """Which cells are numbers, if this is the decimal mark."""
-    return matching(cells, PATTERNS[decimal])
+def readings(cells: Text) -> dict[str, Bools]:
+    """For each decimal mark, which cells are numbers if that is the mark."""
+    if matching(cells, "[a-z]{2}|^$").all():  # plain words, and the full patterns are slow to compile
+        return dict.fromkeys(PATTERNS, np.zeros(len(cells), dtype=bool))
+    return {mark: matching(cells, pattern) for mark, pattern in PATTERNS.items()}
 
 
-def plain(cells: Text) -> Floats | None:
-    """The quick way, for a column of bare numbers with decimal points. None for any other."""
+def plain(cells: Text, decimal: str | None) -> Floats | None:
+    """The quick way, for bare numbers whose first rows leave no doubt about the mark. None for others."""
+    first = [cell for cell in cells[:HEAD].to_pylist() if cell]
+    if not all(map(BARE.fullmatch, first)):
+        return None
+    decimal = next((found[1] for cell in first if (found := SURE_MARK.search(cell))), decimal)
+    # Bare numbers have no thousands marks; and with no sign of a decimal mark, they should be whole.
+    if any(_holds(cells, mark) for mark in OTHER_MARK if mark != decimal):
+        return None
+    if decimal == ",":
+        cells = pc.replace_substring(cells, ",", ".")
+    if pc.min(pc.binary_length(cells)).as_py() == 0:
+        cells = pc.if_else(pc.equal(cells, ""), None, cells)
     try:
-        pc.cast(cells[:20].filter(pc.not_equal(cells[:20], "")), pa.float64())  # a failing cast is slow
-        filled = pc.if_else(pc.equal(cells, ""), None, cells)
-        values = np.array(pc.cast(filled, pa.float64()), dtype=float)
+        values = np.asarray(pc.cast(cells, pa.float64()), dtype=float)
     except pa.ArrowInvalid:
         return None
-    return None if np.isinf(values).any() else values
+    return None if np.isinf(values).any() else values.copy()
+
+
+def _holds(cells: Text, mark: str) -> bool:
+    """Whether any cell has this character. Searching the bytes beats searching cell by cell."""
+    for chunk in getattr(cells, "chunks", [cells]):
+        _, offsets, data = chunk.buffers()
+        start, end = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
+        if end > start and mark.encode() in data[start:end].to_pybytes():
+            return True
+    return False
 
 
 def parse(cells: Text, decimal: str) -> Floats:
@@ -70,6 +96,14 @@ def parse(cells: Text, decimal: str) -> Floats:
     return np.where(negative, 0.0 - values, values)
 
 
-def currencies(cells: Text) -> Text:
-    """The currency sign of each cell, or null."""
-    return pc.struct_field(pc.extract_regex(cells, f"(?P<sign>{CURRENCY})"), "sign")
+def faults_of_scale(cells: Text, values: Floats) -> dict[str, Bools]:
+    """What keeps these numbers from being compared with each other, and in which cells."""
+    signs = pc.struct_field(pc.extract_regex(cells, f"(?P<sign>{CURRENCY})"), "sign")
+    first = next(iter(signs.drop_null()[:1].to_pylist()), "")
+    foreign = np.asarray(pc.not_equal(signs, first).fill_null(False), dtype=bool)
+    percent = matching(cells, "%")
+    return {
+        "is too large a number. Mend or empty the cell.": np.isinf(values),
+        f"is not in {first}, as earlier rows are. Convert the column to one currency.": foreign,
+        "has no % sign, where other rows have one. Add it.": percent.any() & ~percent & (abs(values) > 1),
+    }

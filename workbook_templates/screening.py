@@ -10,9 +10,11 @@ from core.counting import Ranking
 from core.design import Category, Column, Numeric
 from workbook_templates.tables import MixedColumnError, Table
 from xl_addin.levels import fold
+from xl_addin.terms import Term
 
 MAX_LEVELS = 20
 GIVEAWAY_AUC = 0.99
+STRAY_SHARE = 0.05  # more words than this among numbers, as in 1, 2, 3+, make a category
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|uuid|index|zip|zipcode|postcode|phone))$|[a-z](Id|ID)$|^(?i:id)[\W_]"
 )
@@ -21,6 +23,7 @@ ID_NAME = re.compile(
 @dataclass(frozen=True)
 class Candidate:
     column: Column
+    term: Term
     auc: float  # of this column alone, whichever way round is higher
 
     @property
@@ -55,10 +58,12 @@ def screen(table: Table, outcome: Category) -> Screening:
             result.aside[name] = "heads more than one column; rename them to use them"
             continue
         try:
-            column = table.column(index)
+            column, mixed = table.column(index), False
         except MixedColumnError as error:
-            result.aside[name] = f"cannot be read as numbers. {error}"
-            continue
+            if error.share < STRAY_SHARE:
+                result.aside[name] = f"has a stray cell. {error}"
+                continue
+            column, mixed = table.category(index), True
         column = column if known.all() else column.take(known)
         if reason := _unusable(column, y):
             result.aside[name] = reason
@@ -68,7 +73,7 @@ def screen(table: Table, outcome: Category) -> Screening:
         if auc >= GIVEAWAY_AUC or _only_for_one_class(column, y):
             result.aside[name] = f"gives the outcome away (alone, its AUC is {auc:.2f})"
         else:
-            result.kept.append(Candidate(column, auc))
+            result.kept.append(Candidate(column, Term(name, mixed), auc))
     return result
 
 

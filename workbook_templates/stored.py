@@ -23,6 +23,7 @@ from workbook_templates.lab import Lab, Split, Stored
 from workbook_templates.lab_file import dump_lab
 from workbook_templates.table_files import Text, strings
 from workbook_templates.tables import Table
+from xl_addin.levels import fold
 
 if TYPE_CHECKING:
     from workbook_templates.dataset import Dataset
@@ -35,7 +36,15 @@ def stored_files(lab: Lab, dataset: "Dataset") -> dict[str, bytes]:
     content = _to_csv(lab, dataset)
     facts = {name: getattr(dataset, name) for name in Stored.model_fields if name != "checksum"}
     stored = Stored(checksum=_checksum(content), **facts)
-    kept = lab.model_copy(update={"data": Path(DATA), "stored": stored})
+    names = {fold(dataset.outcome), *(fold(column.name) for column in dataset.columns)}
+    kept = lab.model_copy(
+        update={
+            "data": Path(DATA),
+            "stored": stored,
+            "columns": {name: text for name, text in lab.columns.items() if fold(name) in names},
+            "categories": {name: levels for name, levels in lab.categories.items() if fold(name) in names},
+        }
+    )
     return {DATA: content, "lab.toml": dump_lab(kept, Path()).encode("utf-8")}
 
 
@@ -66,7 +75,7 @@ def read_stored(path: Path, stored: Stored) -> tuple[Table, Ints]:
     words = frozenset(at for at, cell in enumerate(first[1:]) if isinstance(cell, str))
     cells = [pc.replace_substring_regex(c, "^'", "") if at in words else c for at, c in enumerate(cells)]
     titles = tuple(name.removeprefix("'") for name in header[1:])
-    table = Table(path.name, titles, cells, np.arange(len(rows)) + 2, words=words)
+    table = Table(titles, cells, np.arange(len(rows)) + 2, path.name, words=words)
     return table, np.asarray(pc.cast(rows, pa.int64()), dtype=np.intp)
 
 

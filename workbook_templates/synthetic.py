@@ -25,7 +25,7 @@ class Dice:
 
     def uniform(self, throw: str) -> Floats:
         stream = hashlib.shake_128(f"{self.seed}/{throw}".encode()).digest(4 * self.rows)
-        return (np.frombuffer(stream, "<u4") + 0.5) / 2**32
+        return (np.frombuffer(stream, "<u4").astype(np.float64) + 0.5) / 2.0**32
 
     def chance(self, throw: str, share: float | Floats) -> Bools:
         return self.uniform(throw) < share
@@ -39,7 +39,7 @@ class Dice:
         """Exactly `count` events that follow a logit, whose intercept is whatever that takes."""
         luck = self.uniform("outcome")
         pull = log_odds + np.log(luck / (1 - luck))
-        return pull >= np.sort(pull)[-count]
+        return np.asarray(pull >= np.sort(pull)[-count])
 
 
 def pick(uniform: Floats, weights: Mapping[Any, float]) -> Values:
@@ -155,4 +155,4 @@ def sample_table(name: str) -> Table:
     cells = [
         pa.array(values, from_pandas=True).cast(pa.string()).fill_null("") for values in columns.values()
     ]
-    return Table("synthetic sample", tuple(columns), cells, np.arange(len(cells[0])) + 2)
+    return Table(tuple(columns), cells, np.arange(len(cells[0])) + 2, "synthetic sample")

@@ -1,7 +1,9 @@
 """From a file on disk to a grid of trimmed text, with no opinion yet on what it means."""
 
+import contextlib
 import csv
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable
@@ -16,6 +18,8 @@ from pyarrow import csv as arrow_csv
 
 from core.arrays import Ints
 from core.errors import InputError
+from workbook_templates.spelling import suggest
+from xl_addin.levels import fold
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 1_048_576
@@ -24,8 +28,12 @@ MAX_CELLS = 50_000_000
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError)
+DIMENSION = r'dimension ref="\w+:([A-X]?[A-Z]{1,2})(\d{1,7})"'
 SEPARATORS = ",;\t|"
 HEAD = 60  # rows that are looked at to learn a file's shape
+HEAD_BYTES = 128_000
+END = "\ud800"  # no decoded text holds this, so only an unclosed quote can swallow it
 
 Text = Any  # a pyarrow array of strings; pyarrow has no type stubs
 
@@ -35,10 +43,11 @@ class Grid:
     columns: list[Text]
     lines: Ints  # where each row is in the file, from 1
     separator: str | None  # None for a workbook
+    sheet: str = ""
 
 
-def read_grid(path: Path, sheet: str | None = None) -> Grid:
-    """Errors do not name the file; the caller adds that."""
+def read_grids(path: Path, sheet: str | None = None) -> list[Grid]:
+    """One for a text file, and one per sheet for a workbook. Errors leave the caller to name the file."""
     if not path.is_file():
         raise InputError("is a folder, not a table." if path.is_dir() else "no such file.")
     _limit(path.stat().st_size, MAX_BYTES, "bytes")
@@ -47,7 +56,7 @@ def read_grid(path: Path, sheet: str | None = None) -> Grid:
         name, content = _only_table(content)
     if name.lower().endswith(WORKBOOKS) or content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _from_workbook(content, sheet)
-    return _from_text(_decode(content))
+    return [_from_text(_as_utf8(content))]
 
 
 def _limit(size: int, most: int, what: str) -> None:
@@ -72,7 +81,7 @@ def _only_table(content: bytes) -> tuple[str, bytes]:
                 raise InputError(f"should hold one table, but holds {found}. Unzip it and name the file.")
             _limit(tables[0].file_size, MAX_BYTES, "bytes when unzipped")
             return tables[0].filename, archive.read(tables[0])
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+    except ZIP_FAULTS:
         raise InputError("is a damaged or password-protected zip. Unzip it and name the file.") from None
 
 
@@ -81,90 +90,124 @@ def _is_table(member: str) -> bool:
     return path.suffix.lower() in TABLES and not path.name.startswith((".", "~$"))
 
 
-def _decode(content: bytes) -> str:
+def _as_utf8(content: bytes) -> bytes:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1).best()
-    if match is None or "\0" in str(match):
+    # Windows text is hardly ever valid UTF-8, while UTF-8 nearly always passes for Windows text.
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf)
+    reading = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
+    if reading is None or str(reading).count("\0", 0, 1000) > 20:
         raise InputError("is not a table that can be read. Save it as CSV UTF-8 or as .xlsx.")
-    return str(match)
+    return content if reading.encoding == "utf_8" and not reading.bom else str(reading).encode()
 
 
-def _from_text(text: str) -> Grid:
-    separator = _separator(text)
-    try:
-        return _read_even(text, separator) or _read_uneven(text, separator)
-    except csv.Error as error:
-        raise InputError(f"is not a table that can be read ({error}).") from None
+def _from_text(content: bytes) -> Grid:
+    start = content[:HEAD_BYTES].decode(errors="ignore")
+    separator = _separator(start)
+    return _read_even(content, start, separator) or _read_uneven(content.decode(), separator)
 
 
-def _separator(text: str) -> str:
+def _separator(start: str) -> str:
     from clevercsv import Detector
 
-    lines = [line for line in text[:100_000].splitlines()[:HEAD] if line.strip()]
-    dialect = Detector().detect("\n".join(lines), delimiters=list(SEPARATORS)) if lines else None
+    sample = "\n".join([line for line in start.splitlines()[:HEAD] if line.strip()])
+    present = [separator for separator in SEPARATORS if separator in sample]
+    if len(present) < 2:
+        return present[0] if present else ","
+    dialect = Detector().detect(sample[:20_000].replace("\0", ""), delimiters=present)
     return (dialect and dialect.delimiter) or ","
 
 
-def _read_even(text: str, separator: str) -> Grid | None:
+def _read_even(content: bytes, start: str, separator: str) -> Grid | None:
     """The quick way, for a file whose lines are all of one width once its title is past."""
-    head = list(islice(_reader(text[:1_000_000], separator), HEAD))
-    width = max(map(len, head), default=0)
-    title = next((at for at, row in enumerate(head) if len(row) == width), 0)
-    if len(head) < HEAD or f'{separator} "' in text:
+    reader = _reader(start, separator)
+    widths = [len(row) for row in islice(reader, HEAD)]
+    quoted = b'"' in content
+    if len(widths) < HEAD or reader.line_num > HEAD or (quoted and f'{separator} "'.encode() in content):
         return None
-    _limit(width, MAX_COLUMNS, "columns")
-    names = [str(at) for at in range(width)]
+    _limit(max(widths), MAX_COLUMNS, "columns")
+    names, title = [str(at) for at in range(max(widths))], widths.index(max(widths))
     try:
         table = arrow_csv.read_csv(
-            pa.py_buffer(text.encode()),
-            arrow_csv.ReadOptions(column_names=names, skip_rows=title, block_size=1 << 23),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            pa.py_buffer(content),
+            arrow_csv.ReadOptions(column_names=names, skip_rows=title),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
         return None
-    _limit_shape(table.num_rows, width)
+    _limit_shape(table.num_rows, len(names))
+    if any("\n" in cells[-1].as_py() for cells in table.columns):
+        return None  # perhaps a quote that is never closed
     return Grid(table.columns, np.arange(table.num_rows) + title + 1, separator)
 
 
 def _read_uneven(text: str, separator: str) -> Grid:
-    reader, rows, lines, width = _reader(text, separator), [], [1], 0
-    for row in reader:
-        rows.append(row)
-        lines.append(reader.line_num + 1)
-        width = max(width, len(row))
-        _limit_shape(len(rows), width)
-    columns = [strings(cells) for cells in zip_longest(*rows, fillvalue="")]
-    return Grid(columns, np.array(lines[:-1], dtype=np.intp), separator)
+    reader, rows, lines, width = _reader(f"{text}\n{END}", separator), [], [1], 0
+    with contextlib.suppress(csv.Error):  # raised for a cell over 128 kB
+        for row in reader:
+            if row == [END]:
+                columns = [strings(cells) for cells in zip_longest(*rows, fillvalue="")]
+                return Grid(columns, np.array(lines[:-1], dtype=np.intp), separator)
+            if row and row[-1].endswith(END):
+                break
+            rows.append(row)
+            lines.append(reader.line_num + 1)
+            width = max(width, len(row))
+            _limit_shape(len(rows), width)
+    raise InputError(f"line {lines[-1]} has a quote that is never closed, or a huge cell. Mend that line.")
 
 
 def _reader(text: str, separator: str) -> Any:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _from_workbook(content: bytes, sheet: str | None) -> Grid:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _from_workbook(content: bytes, sheet: str | None) -> list[Grid]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
+        _limit_workbook(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-    except CalamineError:
-        raise InputError(
-            "is damaged, password-protected or not a workbook. Save it again as .xlsx."
-        ) from None
-    chosen = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    _limit_shape(chosen.height, chosen.width)
-    rows = chosen.to_python()
-    first = chosen.start[0] + 1 if chosen.start else 1
+        names = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
+        if sheet and not (names := [name for name in book.sheet_names if fold(name) == fold(sheet)]):
+            raise InputError(f"has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}")
+        return [_from_sheet(book.get_sheet_by_name(name, load_merged_cells=False)) for name in names]
+    except (CalamineError, *ZIP_FAULTS):
+        raise InputError("is damaged, password-protected or not a workbook. Save it as .xlsx.") from None
+
+
+def _limit_workbook(content: bytes) -> None:
+    """calamine sets memory aside for a sheet's whole rectangle, so look at its size first."""
+    from openpyxl.utils import column_index_from_string
+
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        _limit(sum(part.file_size for part in archive.infolist()), 2 * MAX_BYTES, "bytes when unzipped")
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                corner = re.search(DIMENSION, part.read(4096).decode("latin-1"))
+            if corner and int(corner[2]) * column_index_from_string(corner[1]) > MAX_CELLS:
+                raise InputError(
+                    f"has a sheet that reaches to {corner[1]}{corner[2]}, past the "
+                    f"limit of {MAX_CELLS:,} cells. Delete the rows and columns beyond the data."
+                )
+
+
+def _from_sheet(sheet: Any) -> Grid:
+    _limit_shape(sheet.height, sheet.width)
+    rows = sheet.to_python(preserve_errors=True)
+    first = sheet.start[0] + 1 if sheet.start else 1
     columns = [strings(map(_cell_text, cells)) for cells in zip(*rows, strict=True)]
-    return Grid(columns, np.arange(len(rows)) + first, None)
+    return Grid(columns, np.arange(len(rows)) + first, None, sheet.name)
 
 
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
+def _cell_text(cell: Any) -> str:
+    if type(cell) is str:
+        return cell
+    if type(cell) is float:
         return repr(cell).removesuffix(".0")
-    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+    return str(getattr(cell, "value", cell)).upper()  # an error's value is its text, such as #DIV/0!
 
 
 def strings(cells: Iterable[str]) -> Text:
