@@ -74,7 +74,7 @@ def races():
         yield Race("new", "300,000 x 11", lambda: draft_lab(Path(folder, "300000.csv"), "bad_ar"), repeats=3)
     if HOTEL.exists():
         hotel = lab.model_copy(
-            update={"outcome": Outcome(column="is_canceled"), "models": {"a": HOTEL_TERMS}}
+            update={"outcome": Outcome(column="is_canceled"), "models": {"a": HOTEL_TERMS}, "columns": {}}
         )
         yield loading("Load the hotel zip", "119,390 x 32", hotel, HOTEL)
         yield Race("new", "119,390 x 32", lambda: draft_lab(HOTEL, "is_canceled"), repeats=3)

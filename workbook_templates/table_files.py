@@ -143,7 +143,8 @@ def _read_even(content: bytes, start: str, separator: str) -> Grid | None:
 
 
 def _read_uneven(text: str, separator: str) -> Grid:
-    reader, rows, lines, width = _reader(f"{text}\n{END}", separator), [], [1], 0
+    reader, lines, width = _reader(f"{text}\n{END}", separator), [1], 0
+    rows: list[list[str]] = []
     with contextlib.suppress(csv.Error):  # raised for a cell over 128 kB
         for row in reader:
             if row == [END]:
