@@ -12,14 +12,15 @@ from core.errors import InputError
 from workbook_templates.dataset import Dataset, from_table
 from workbook_templates.lab import DirectCosts, Lab, Outcome
 from workbook_templates.lab_file import dump_lab
+from workbook_templates.limits import LINEST_COLUMNS
 from workbook_templates.outcome import meaning, read_outcome, two_classes
 from workbook_templates.screening import Candidate, Screening, screen
 from workbook_templates.tables import Table, read_table
 from xl_addin.numerals import numeral
 from xl_addin.terms import write_terms
 
-MAX_TERMS = 64
-MAX_CELLS = 3_000_000
+MAX_TERMS = LINEST_COLUMNS - 1  # a split, if one is switched on later, takes a column
+MAX_CELLS = 3_000_000  # well inside the limit, so that the first workbook opens quickly
 ROWS_PER_TERM = 5
 SUSPECT_AUC = 0.85
 

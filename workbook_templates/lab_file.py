@@ -89,6 +89,8 @@ def _explain_syntax(error: Exception, text: str) -> str:
     line = text.split("\n")[int(found[1]) - 1].strip() if found else ""
     if "\\" in line:
         hint = " In a path, write / for \\."
+    elif "\N{NO-BREAK SPACE}" in line:
+        hint = " Retype its spaces: one is a no-break space, as copied from a web page."
     elif re.search("[\u201c\u201d\u2018\u2019]", line):
         hint = " Use straight quotes, not curly ones."
     elif re.search(r"=\s*[-$]*[\d.]*\d[,%]|=\s*\$", line):

@@ -5,7 +5,12 @@ import pytest
 from core.design import term_names
 from core.errors import InputError
 from tests.support.needs import shared
+from workbook_templates.build import write_workbook
+from workbook_templates.dataset import load_dataset
 from workbook_templates.draft import draft_lab
+from workbook_templates.files import write_file
+from workbook_templates.lab_file import load_lab
+from workbook_templates.tables import read_table
 
 ROWS = 400
 RANDOM = np.random.RandomState(0)
@@ -59,7 +64,7 @@ def test_honest_columns_that_resemble_those_are_kept(draft):
 def test_a_wide_table_keeps_its_best_columns_within_linests_limit(draft):
     result = draft({f"noise{i}": RANDOM.randn(ROWS) for i in range(90)} | {"x": SIGNAL})
     terms = term_names(result.dataset.models["base"])
-    assert (len(terms), terms[-1]) == (64, "x")
+    assert (len(terms), terms[-1]) == (63, "x")
 
 
 def test_scattered_blanks_do_not_empty_the_table(draft):
@@ -90,9 +95,13 @@ def test_a_table_with_no_usable_column_is_refused(draft):
         ("asah.csv", "outcome", {"gos6"}, 113),
     ],
 )
-def test_real_files(file, outcome, aside, rows):
+def test_a_real_files_draft_builds_as_it_stands(tmp_path, file, outcome, aside, rows):
     result = draft_lab(shared(file), outcome)
     assert (set(result.aside), len(result.dataset)) == (aside, rows)
+    write_file(tmp_path / "lab.toml", result.text(tmp_path))
+    lab = load_lab(tmp_path)
+    write_workbook(lab, load_dataset(lab), tmp_path / "key.xlsx", key=True)
+    assert len(read_table(tmp_path / "key.xlsx", sheet="Data")) == rows
 
 
 def test_the_hotel_files_giveaway_is_found():

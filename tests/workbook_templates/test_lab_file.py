@@ -49,6 +49,7 @@ def test_thresholds_are_the_numbers_one_would_type():
         ("[costs]\nfp_cost = $1,200", "Write numbers bare"),
         (COSTS + 'data = "C:\\Users\\a.csv"', "write / for \\"),
         (COSTS + "title = \u201cLab\u201d", "straight quotes"),
+        (COSTS + "format =\N{NO-BREAK SPACE}1", "no-break space"),
         (COSTS + "grid = { step = 0.00001 }", "grid should rise from start to stop in 3 to 1,001"),
         (COSTS + "targets = { budget = 2.5 }", "a share under 1, or a whole number"),
         (COSTS + 'split = { column = "part", seed = 1 }', "not both"),
