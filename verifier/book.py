@@ -12,7 +12,6 @@ from python_calamine import (
     CellError,
     PasswordError,
     SheetTypeEnum,
-    SheetVisibleEnum,
 )
 
 from core.arrays import Bools, Floats
