@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats
 from core.money import Costs
-from verifier.book import Book
+from verifier.book import Book, CellError
 from verifier.parts import Column, Model, Parts
 from verifier.reference import Reference
 from verifier.refs import Area
@@ -17,7 +17,13 @@ from workbook_templates.dataset import Dataset
 from workbook_templates.lab import Lab
 
 WORST_LAST: tuple[StepState, ...] = ("not checked", "done", "empty", "wrong")
-ONCE_PER_WORKBOOK = {"stale-values", "text-numbers", "rows-missing", "threshold-scale"}
+ONCE_PER_WORKBOOK = {
+    "stale-values",
+    "text-numbers",
+    "rows-missing",
+    "threshold-scale",
+    "outcome-as-predictor",
+}
 
 Kind = Literal["ols", "logit"]
 
@@ -32,6 +38,7 @@ class Work:
     cutoff: float
     kind: Kind | None = None
     coef: Floats | None = None  # intercept first
+    score_kind: Kind | None = None  # `kind`, unless the scores come from a second fit or are wrong
     scores: Floats | None = None
     classes: Floats | None = None
     thresholds: Floats | None = None
@@ -62,6 +69,7 @@ class Audit:
     works: list[Work] = field(default_factory=list)
     costs: Costs | None = None
     data_is_sound: bool = True
+    errors: set[str] = field(default_factory=set)  # the kinds already reported, such as #REF!
     pasted: list[tuple[Area, str]] = field(default_factory=list)  # right values with no formulas; the step
 
     @property
@@ -86,6 +94,8 @@ class Audit:
             return
         self.result.findings.append(Finding.at(code, where, message, step, key))
         self.mark(step, "wrong")
+        if where and isinstance(value := self.book.value(where), CellError):
+            self.errors.add(value.value)
 
     def remark(self, code: str, where: Area | None, message: str, step: str = "") -> None:
         self.result.remarks.append(Finding.at(code, where, message, step))

@@ -173,7 +173,7 @@ def _compare(audit: Audit, work: Work) -> Comparison | None:
         audit.y[rows],
         work.scores[rows],
         work.reference,
-        work.kind if work.kind and not audit.is_wrong(work.step("scores")) else "other",
+        work.score_kind or "other",
         work.cutoff,
         work.thresholds if has_net else None,
         audit.costs if has_net else None,

@@ -9,9 +9,12 @@ import numpy as np
 from core.arrays import Floats
 from core.counting import GRID, Ranking
 from verifier.audit import Audit, Work
+from verifier.parts import COUNTS
 from verifier.refs import Area
 from verifier.stages.figures import Figures
 from verifier.stages.mismatch import Causes, Mismatch, Verdict, close, judge
+
+BASIS = "your FPR and TPR columns"
 
 Height = Callable[[Floats, Floats], Floats]  # of a strip, from its left and right sides
 
@@ -69,105 +72,85 @@ def _inner_rows(strips: Floats, shift: int) -> Floats:
 
 
 def check_auc(audit: Audit, work: Work, own: Figures | None) -> None:
-    step, cell = work.step("auc"), work.model.results.get("auc")
+    cell, column = work.model.results.get("auc"), own.sweep.columns.get("area") if own else None
     if own:
         curve = Curve(own["fpr"], own["tpr"], falls=bool(own.thresholds[0] < own.thresholds[-1]))
     else:
-        counts = _ranking(audit, work, work.scores).counts(GRID)
+        counts = _ranking(audit, work.scores).counts(GRID)
         curve = Curve(counts.fpr, counts.recall, falls=True)
-    sure = own is None or own.sure_of("tp", "fp", "tn", "fn", "fpr", "tpr")
-    column = own.sweep.columns.get("area") if own else None
-    strips = _check_strips(audit, work, curve, column, sure) if column else None
+    sure = own is None or own.sure_of(*COUNTS, "fpr", "tpr")
+    if column and (strips := judge(_area_column(audit, work, curve, column, sure), MISTAKES)) is not None:
+        work.own["area"] = strips
     if cell:
-        _check_total(audit, work, curve, cell, strips, sure and (column is None or strips is not None))
-    audit.mark(step, "not checked")
+        case = _auc_cell(audit, work, curve, cell, sure and (column is None or "area" in work.own))
+        if (total := judge(case, MISTAKES)) is not None:
+            work.own_results["auc"] = float(total[0])
+            _remark_if_open(case)
 
 
-def _check_strips(audit: Audit, work: Work, curve: Curve, area: Area, sure: bool) -> Floats | None:
+def _area_column(audit: Audit, work: Work, curve: Curve, area: Area, sure: bool) -> Strips:
     held, strips = audit.book.numbers(area), curve.strips()
     shift = max((1, 0), key=lambda shift: close(np.abs(held), np.abs(_inner_rows(strips, shift))).sum())
-    right = strips[shift : len(strips) - 1 + shift].copy()
-    also = _end_rows(right, strips, curve)
-    if audit.parts.layout != "generated":  # one end has no strip, and the sum may leave out whatever is there
-        right[-1 if shift else 0] = np.nan
+    right, spare_row = strips[shift : len(strips) - 1 + shift].copy(), -1 if shift else 0
+    also = _end_rows(strips, shift, curve)
+    if audit.parts.layout != "generated" or audit.book.value(area.nth(spare_row % len(held))) is None:
+        right[spare_row] = np.nan  # it has no neighbour, and the sum may leave out whatever is there
     total = work.model.results.get("auc")
-    if (total and audit.book.numbers(total)[0] > 0) or _follows_a_slip(audit, work):
-        also += [-values for values in (right, *also)] if (held <= 0).sum() > (held >= 0).sum() else []
+    if total and audit.book.numbers(total)[0] > 0 and (held < 0).sum() > (held > 0).sum():
+        also += [-values for values in (right, *also)]  # the sum turns the sign back
     if _follows_a_slip(audit, work):
         also.append(np.abs(right))
-    case = Strips(
-        audit, area, "area", work.step("auc"), right, also, sure=sure, work=work, curve=curve, shift=shift
+    step = work.step("auc")
+    return Strips(
+        audit, area, "area", step, right, also, sure=sure, basis=BASIS, work=work, curve=curve, shift=shift
     )
-    if case.blank[-1 if shift else 0]:
-        right[-1 if shift else 0] = np.nan
-    own = judge(case, MISTAKES)
-    if own is not None:
-        work.own["area"] = own
-    return own
 
 
-def _end_rows(right: Floats, strips: Floats, curve: Curve) -> list[Floats]:
+def _end_rows(strips: Floats, shift: int, curve: Curve) -> list[Floats]:
     """An end row may close the curve or not, or hold the handout's formula run past the last row."""
-    inner = np.where(np.arange(len(right)) == 0, right[0] == strips[0], right[-1] == strips[-1])
     ways = []
-    for first, last in ((strips[0], strips[-1]), (0, 0), (np.nan, curve.x[-1] * curve.y[-1])):
-        rows = np.full(len(right), np.nan)
-        rows[0] = first + (0 if inner[0] else right[0])
-        rows[-1] = last + (0 if inner[-1] else right[-1])
+    for first, last in ((strips[0], strips[-1]), (0, 0), (0, curve.x[-1] * curve.y[-1])):
+        rows = np.full(len(strips) - 1, np.nan)
+        rows[[0, -1]] = (first + strips[1], last) if shift else (first, last + strips[-2])
         ways.append(rows)
     return ways
 
 
-def _check_total(
-    audit: Audit, work: Work, curve: Curve, cell: Area, strips: Floats | None, sure: bool
-) -> None:
+def _auc_cell(audit: Audit, work: Work, curve: Curve, cell: Area, sure: bool) -> Strips:
     step, totals = work.step("auc"), curve.totals()
-    accepted = [*totals, _exact(audit, work, work.scores)]
+    accepted = [*totals, _exact(audit, work.scores)]
     if curve.falls and audit.parts.layout != "generated":  # the handout's formula, filled to the last row
         accepted.append(totals[-1] + curve.x[-1] * curve.y[-1])
-    if strips is not None and (
-        audit.is_wrong(step) or _follows_a_slip(audit, work) or np.isnan(strips).any()
-    ):
-        ends = curve.strips()[[0, -1]]
-        sums = [
-            np.nansum(rows) + extra
-            for rows in (strips, strips[1:], strips[:-1])
-            for extra in (0, *ends, ends.sum())
-        ]
-        accepted += sums if audit.is_wrong(step) or _follows_a_slip(audit, work) else []
     if audit.is_wrong(step) or _follows_a_slip(audit, work):
-        accepted += [-total for total in accepted]
-    lost = strips is not None and np.isnan(strips).any() and audit.is_wrong(step)
-    right, also = np.array([np.nan if lost else totals[0]]), [np.array([total]) for total in accepted]
-    may_be_typed = work.model.table is None
+        accepted += _sums_of(work.own["area"], curve) if "area" in work.own else []
+        accepted += [abs(total) for total in accepted]
+        sure &= not audit.book.formula(cell)  # there are many ways to close a curve that is out of shape
+    right, *also = (np.array([total]) for total in accepted)
     case = Strips(
-        audit,
-        cell,
-        "AUC",
-        step,
-        right,
-        also,
-        sure=sure,
-        may_be_typed=may_be_typed,
-        work=work,
-        curve=curve,
-        shift=None,
+        audit, cell, "AUC", step, right, also, sure=sure, basis=BASIS, work=work, curve=curve, shift=None
     )
+    case.may_be_typed = work.model.table is None
     case.allow_rounding()
-    if (own := judge(case, MISTAKES)) is None:
-        return
-    work.own_results["auc"] = float(own[0])
-    gap = totals[0] - own[0]
-    if (
-        gap > max(1e-6, case.tolerance)
-        and close(own[0], totals, case.tolerance).any()
-        and not audit.result.findings
-    ):
+    return case
+
+
+def _sums_of(strips: Floats, curve: Curve) -> list[float]:
+    """With or without either end row, and either closing strip."""
+    ends = curve.strips()[[0, -1]]
+    sums = [np.nansum(rows) for rows in (strips, strips[1:], strips[:-1])]
+    return [float(total + closing) for total in sums for closing in (0, *ends, ends.sum())]
+
+
+def _remark_if_open(case: Strips) -> None:
+    audit, totals = case.audit, case.curve.totals()
+    gap = totals[0] - case.held[0]
+    is_open = gap > max(1e-6, case.tolerance) and not close(case.held[0], _exact(audit, case.work.scores))
+    if is_open and not (case.wrong[0] or audit.is_wrong(case.step) or _follows_a_slip(audit, case.work)):
         message = (
             f"The curve is left open: it does not reach (0, 0) and (1, 1), which leaves out {gap:.2g} of the "
             "area. That costs no marks. To close it, add the strips from the table's ends to those corners."
         )
-        audit.remark("auc-open-curve", cell, message, step)
+        audit.remark("auc-open-curve", case.cell, message, case.step)
 
 
 def _follows_a_slip(audit: Audit, work: Work) -> bool:
@@ -175,15 +158,15 @@ def _follows_a_slip(audit: Audit, work: Work) -> bool:
     return audit.is_wrong(work.step("counts")) or audit.is_wrong(work.step("rates"))
 
 
-def _ranking(audit: Audit, work: Work, scores: Floats | None) -> Ranking:
+def _ranking(audit: Audit, scores: Floats | None) -> Ranking:
     if scores is None:
         return Ranking.of([], [])
     rows = audit.is_train & ~np.isnan(audit.y + scores)
     return Ranking.of(audit.y[rows], scores[rows])
 
 
-def _exact(audit: Audit, work: Work, scores: Floats | None) -> float:
-    ranking = _ranking(audit, work, scores)
+def _exact(audit: Audit, scores: Floats | None) -> float:
+    ranking = _ranking(audit, scores)
     return ranking.auc() if len(ranking.positives) and len(ranking.negatives) else np.nan
 
 
@@ -199,7 +182,7 @@ def widths_backwards(case: Strips) -> Verdict:
 
 @MISTAKES.add("auc-flipped")
 def area_above_the_curve(case: Strips) -> Verdict:
-    totals = [*case.curve.totals(), _exact(case.audit, case.work, case.work.scores)]
+    totals = [*case.curve.totals(), _exact(case.audit, case.work.scores)]
     if case.is_worked_as(case.curve.turned()) or (
         case.shift is None and case.matches(*(1 - total for total in totals))
     ):
@@ -232,6 +215,6 @@ def one_corner(case: Strips) -> Verdict:
     if case.shift is not None or work.scores is None:
         return None
     flags = [work.classes, (work.scores >= work.cutoff) * 1.0, (work.scores > work.cutoff) * 1.0]
-    if case.matches(*(_exact(audit, work, classes) for classes in flags)):
+    if case.matches(*(_exact(audit, classes) for classes in flags)):
         return "That is the AUC of the 0/1 flags at one cutoff. Add up the strips of the whole threshold table instead."
     return None

@@ -85,8 +85,8 @@ class Fitted:
         return None
 
 
-def check_coefficients(audit: Audit, work: Work) -> None:
-    step, source = work.step("model"), work.model.coefficients
+def check_coefficients(audit: Audit, work: Work, kind_of_step: str = "model") -> None:
+    step, source = work.step(kind_of_step), work.model.coefficients
     if source and all(audit.book.value(cell) in (None, "") for cell in source.cells):
         audit.mark(step, "empty")
         source = None
@@ -220,10 +220,10 @@ LIKELY_MISTAKES = Causes[Fitted]()  # these only fit the signs, so they yield to
 @MISTAKES.add("outcome-as-predictor")
 def perfect_fit(case: Fitted) -> Verdict:
     sizes = np.sort(np.abs(case.coef))
-    if close(sizes[-1], 1) and close(sizes[:-1], 0).all():
+    if close(sizes[-1], (0, 1)).any() and close(sizes[:-1], 0).all() and sizes.any():
         return Blame(
             case.cells[int(np.abs(case.coef).argmax())],
-            "One coefficient is 1 and the rest are 0, so the outcome is among the predictors. "
+            "The fit needs none of the real predictors, which means that the outcome is among them. "
             "Take its column out of the X range and fit again.",
         )
     return None

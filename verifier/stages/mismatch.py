@@ -148,6 +148,8 @@ def judge(case: Compared, causes: Causes[Compared] | None = None) -> Floats | No
         return None
     if not case.wrong.any():
         accept(case)
+    elif case.audit.found("stale-values") and case.audit.stale(case.cell, case.right[case.first]):
+        case.audit.mark(case.step, "not checked")
     elif not (causes and causes.report(case, case.audit, case.cell, case.step, case.key)):
         explain(case)
     return case.held
@@ -229,6 +231,7 @@ def _references_down(case: Mismatch) -> Iterator[tuple[Area, Area, Area]]:
 def _is_in_row(audit: Audit, area: Area) -> bool:
     """Whether it is a row's own cell of the data or of a threshold table, or that and its neighbour."""
     tables = [model.table.body for model in audit.parts.models if model.table and model.table.body]
+    tables += [table.body for table in audit.book.tables if table.body.height > 2 and table.body.width > 2]
     return area.height <= 2 and any(map(area.overlaps, [*tables, *(c.area for c in audit.parts.data)]))
 
 
@@ -255,7 +258,12 @@ class Oddity:
 
 
 def explain_cell(oddity: Oddity, step: str) -> None:
-    ANY_CELL.report(oddity, oddity.audit, oddity.cell, step, key(oddity.what, oddity.right))
+    """An error spreads to every cell that reads it, so each kind is reported where it first shows."""
+    audit, value = oddity.audit, oddity.value
+    if isinstance(value, CellError) and value.value in audit.errors:
+        audit.mark(step, "not checked")
+    else:
+        ANY_CELL.report(oddity, audit, oddity.cell, step, key(oddity.what, oddity.right))
 
 
 ANY_CELL = Causes[Oddity]()

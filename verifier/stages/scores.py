@@ -9,9 +9,11 @@ from scipy.special import expit
 from core.arrays import Bools, Floats
 from verifier.audit import Audit, Work
 from verifier.linear import implied_coefficients, linear, link
+from verifier.locate.coefficients import unlabelled_regression
+from verifier.locate.columns import sources
 from verifier.parts import Column
-from verifier.precedents import reads
-from verifier.stages.coefficients import EXACT, SOLVER, is_rounded
+from verifier.precedents import reach, reads
+from verifier.stages.coefficients import EXACT, SOLVER, check_coefficients, is_rounded
 from verifier.stages.mismatch import (
     Causes,
     Mismatch,
@@ -63,12 +65,29 @@ def check_scores(audit: Audit, work: Work) -> None:
         audit.mark(step, "not checked")
         return
     case = _scores_case(audit, work, column, step)
+    if case.wrong.any() and (second := _second_fit(audit, work, column)):
+        case = _scores_case(audit, second, column, step)
     _report_gaps(case)
-    if case.wrong.any() and work.kind == "ols" and case.matches(case.right.clip(0, 1)):
+    if case.wrong.any() and case.work.kind == "ols" and case.matches(case.right.clip(0, 1)):
         audit.remark("scores-clipped", case.cell, CLIPPED, step)
         case = replace(case, right=case.right.clip(0, 1))
     work.scores = judge(case, MISTAKES)
     work.sound &= not audit.is_wrong(step)
+    work.score_kind = None if case.wrong.any() else case.work.kind
+
+
+def _second_fit(audit: Audit, work: Work, column: Column) -> Work | None:
+    """Scores may come from a fit of their own, such as a logit made beside the OLS that the lab asks for."""
+    book, model = audit.book, work.model
+    loose = sources(book, column, audit.parts.data)[1]
+    read = [area for start in loose for area in (start, *reach(book, start, 1))]
+    known = [cell for other in audit.parts.models if other.coefficients for cell in other.coefficients.cells]
+    regression = unlabelled_regression(loose)
+    if not (regression and model.coefficients) or any(area.overlaps(cell) for area in read for cell in known):
+        return None
+    second = replace(work, model=replace(model, coefficients=regression.coefficients, lacks=[]), coef=None)
+    check_coefficients(audit, second, "scores")
+    return second if second.coef is not None else None
 
 
 CLIPPED = (
@@ -200,7 +219,7 @@ MISTAKES.add("unanchored-reference")(stuck_reference)
 
 @MISTAKES.add("no-intercept")
 def intercept_left_out(case: Scores) -> Verdict:
-    if case.matches(link(case.work.kind, case.linear - case.coef[0])):
+    if case.matches(case.linear - case.coef[0], expit(case.linear - case.coef[0])):
         return "The formula leaves out the intercept. Add it to the sum."
     return None
 
