@@ -9,7 +9,7 @@ from core.arrays import Bools, Floats
 from core.errors import InputError
 
 DEPENDENT = 1e-7  # as in R: a column is left out when earlier ones explain all but this share of it
-ROUNDING = 1e-14  # a cell holds 15 digits, so a smaller share of a number's size is noise
+ROUNDING = 4e-15  # a cell holds 15 digits, so a smaller share of a number's size is noise
 WELL_CONDITIONED = 1e7  # up to this summed variance inflation, cross-products keep nine digits
 BLOCK_CELLS = 40_000  # a block and its weighted copy fit in a core's cache
 
@@ -19,7 +19,8 @@ class Basis:
     """`z` has a row per kept term, ones first, and a column per observation, all within -2..2."""
 
     z: Floats
-    gram: Floats
+    gram: Floats  # z @ z.T
+    root: Floats  # root @ root.T inverts gram
     kept: Bools  # per term, intercept first
     centre: Floats
     scale: Floats
@@ -44,9 +45,10 @@ class Basis:
         noise = ROUNDING * np.append(0, np.sqrt(np.diag(gram)[1:]) + np.abs(centre) / scale * rows**0.5)
         root = _cholesky_root(gram)
         if root is not None and (noise @ np.abs(root)).max() < 1:
-            return cls(z, gram, np.ones(terms + 1, bool), centre, scale, np.empty((terms + 1, 0)))
-        kept, null = _dependence(_triangle(z[:, block] for block in blocks(z)), noise, tolerance)
-        return cls(z if kept.all() else z[kept], gram[np.ix_(kept, kept)], kept, centre, scale, null)
+            return cls(z, gram, root, np.ones(terms + 1, bool), centre, scale, np.empty((terms + 1, 0)))
+        kept, recipes = _dependence(_triangle(z[:, block] for block in blocks(z)), noise, tolerance)
+        root, null = recipes[np.ix_(kept, kept)], recipes[:, ~kept]
+        return cls(z if kept.all() else z[kept], gram[np.ix_(kept, kept)], root, kept, centre, scale, null)
 
     def spread(self, values: Floats) -> Floats:
         """Values for the kept terms, with zeros put in for those left out."""
@@ -120,4 +122,4 @@ def _dependence(triangle: Floats, noise: Floats, tolerance: float) -> tuple[Bool
             kept[term] = True
             axes[:, term] = rest / size
             recipes[:, term] /= size
-    return kept, recipes[:, ~kept]
+    return kept, recipes

@@ -9,21 +9,42 @@ from core.counting import Ranking, require_each_class
 
 
 @dataclass(frozen=True)
-class Gains:
-    """Cumulative figures at the end of each of some equal shares of the list."""
+class Shares:
+    """The top 10%, 20% and so on of a list.
+
+    A run of equal scores that straddles a boundary is shared pro rata, so row order never matters.
+    """
 
     share: Floats
     rows: Floats
-    positives: Floats
     lowest_score: Floats
+    part: Floats  # how much of the run at the lowest score is inside
 
     @classmethod
-    def of(cls, y: Bools, score: Floats, bins: int) -> "Gains":
-        """A run of equal scores that straddles a boundary is shared pro rata, so row order never matters."""
-        cuts, counts = Ranking.of(y, score).every_cut()
-        ends = np.arange(1, bins + 1)
-        rows, flagged = ends * len(y) / bins, counts.flagged
-        return cls(ends / bins, rows, np.interp(rows, flagged, counts.tp), cuts[flagged.searchsorted(rows)])
+    def of(cls, score: Floats, bins: int) -> "Shares":
+        ends, rising = np.arange(1, bins + 1), np.sort(score)
+        rows = ends * len(score) / bins
+        lowest = rising[-np.ceil(rows).astype(np.intp)]
+        below, not_above = rising.searchsorted(lowest), rising.searchsorted(lowest, side="right")
+        return cls(ends / bins, rows, lowest, (rows - (len(score) - not_above)) / (not_above - below))
+
+    def count(self, y: Bools, score: Floats) -> tuple[Floats, Floats]:
+        """How many of these positives, and of these negatives, are in each share."""
+        ranking = Ranking.of(y, score)
+        above, reached = (
+            ranking.counts(np.nextafter(self.lowest_score, np.inf)),
+            ranking.counts(self.lowest_score),
+        )
+        gained = self.part * np.array([reached.tp - above.tp, reached.fp - above.fp])
+        return above.tp + gained[0], above.fp + gained[1]
+
+
+@dataclass(frozen=True)
+class Gains:
+    """Cumulative figures for each share."""
+
+    top: Shares
+    positives: Floats
 
     @property
     def gain(self) -> Floats:
@@ -31,9 +52,10 @@ class Gains:
 
     @property
     def lift(self) -> Floats:
-        return self.gain / self.share
+        return self.gain / self.top.share
 
 
 def gains(y: Bools, score: Floats, bins: int) -> Gains:
     require_each_class(y, 1, "Lift")
-    return Gains.of(y, score, bins)
+    top = Shares.of(score, bins)
+    return Gains(top, top.count(y, score)[0])

@@ -14,12 +14,12 @@ from core.distributions import Z95, chi2_tail, normal_tails
 from core.errors import InputError
 from core.firth import firth_fit
 from core.fit import Fit, logistic
-from core.newton import Point, at_top, climb, likelihood, summit
+from core.head_start import head_start
+from core.newton import Point, at_top, climb, likelihood
 from core.separation import refuse_if_separated, separation
 
 SETTLED = 2e-6  # errors are then right to about 1e-7, and coefficients to 1e-12
 FLAT = 1e5  # the likelihood is this many times flatter than at the start in some direction: look why
-SAMPLE = 12  # a large fit starts from a fit to every twelfth row
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def signed_basis(x: Floats, y: Bools) -> Basis:
 
 
 def _maximum(x: Floats, y: Bools, names: Sequence[str], basis: Basis, start: Floats) -> Point:
-    start = _head_start(basis.z, basis.gram.diagonal() / len(y), start)
+    start = head_start(basis, start, SETTLED)
     for point in climb(partial(likelihood, basis.z), start, SETTLED, steps=200):
         if not np.vdot(point.root, basis.gram @ point.root) < FLAT * len(start):
             refuse_if_separated(x, y, names, basis, point)
@@ -85,15 +85,3 @@ def _maximum(x: Floats, y: Bools, names: Sequence[str], basis: Basis, start: Flo
     if not np.isfinite(basis.coefficients(point.beta)).all():
         raise InputError("The predictors hold numbers too small to compute with. Use smaller units.")
     return point
-
-
-def _head_start(z: Floats, mean_squares: Floats, start: Floats) -> Floats:
-    """A rough fit to a sample, which saves passes over all the rows and changes no result."""
-    sample = np.ascontiguousarray(z[:, ::SAMPLE])
-    if min(np.count_nonzero(sample[0] > 0), np.count_nonzero(sample[0] < 0)) < 60 + 8 * len(z):
-        return start
-    # A light ridge stops a level that is rare in the sample from running away.
-    ridge = np.where(np.abs(sample).sum(axis=1) == np.square(sample).sum(axis=1), 0.5, mean_squares)
-    start = _head_start(sample, mean_squares, start)
-    rough = summit(partial(likelihood, sample, ridge=ridge), start, settled=1.0, steps=6)
-    return rough.beta + rough.step if np.isfinite(rough.step).all() else start

@@ -73,8 +73,8 @@ def misses(margins: Floats) -> Floats:
     return logistic(-np.minimum(margins, SURE))
 
 
-def likelihood(z: Floats, beta: Floats, ridge: Floats | None = None) -> Point:
-    """The log-likelihood of signed predictors `z`, less half of `ridge @ beta**2` if given."""
+def likelihood(z: Floats, beta: Floats) -> Point:
+    """The log-likelihood of signed predictors `z`."""
     value, gradient, curvature = 0.0, np.zeros(len(z)), np.zeros((len(z), len(z)))
     for block in blocks(z):
         part = z[:, block]
@@ -88,10 +88,6 @@ def likelihood(z: Floats, beta: Floats, ridge: Floats | None = None) -> Point:
         gradient += part @ miss
         weighted = part * np.sqrt(miss - miss * miss)
         curvature += weighted @ weighted.T
-    if ridge is not None:
-        value -= float(ridge @ beta**2) / 2
-        gradient -= ridge * beta
-        curvature += np.diag(ridge)
     return Point(beta, value, gradient, inverse_root(curvature, lambda: _weighted(z, beta)))
 
 

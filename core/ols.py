@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats
-from core.basis import Basis, blocks, inverse_root
+from core.basis import Basis, blocks
 from core.distributions import f_tail, t_95, t_tails
 from core.fit import Fit
 
@@ -52,8 +52,7 @@ class OlsFit(Fit):
 def fit_ols(x: Floats, y: Floats | Bools) -> OlsFit:
     """Fit `y` on an intercept and the columns of `x`."""
     outcome, basis = np.asarray(y, float), Basis.of(np.asarray(x, float))
-    z, (terms, rows) = basis.z, basis.z.shape
-    root = inverse_root(basis.gram, lambda: (z[:, block] for block in blocks(z)))
+    z, root, (terms, rows) = basis.z, basis.root, basis.z.shape
     beta, residual = np.zeros(terms), outcome
     for _ in range(2):  # fitting the residuals again wins back the digits that the first solve lost
         beta += root @ ((z @ residual) @ root)

@@ -9,7 +9,7 @@ from core.arrays import Bools, Floats
 from core.counting import require_each_class, share
 from core.errors import InputError
 from core.folds import assign_folds, out_of_fold
-from core.lift import Gains
+from core.lift import Shares
 
 
 def uplift(x: Floats, y: Bools, treated: Bools) -> Floats:
@@ -47,11 +47,11 @@ class UpliftCurve:
 
 def uplift_curve(y: Bools, treated: Bools, score: Floats, bins: int) -> UpliftCurve:
     _require_both_arms(treated)
-    arm, arm_ones, others, other_ones = (
-        Gains.of(rows, score, bins) for rows in (treated, treated & y, ~treated, ~treated & y)
+    top = Shares.of(score, bins)
+    rates = (
+        share(ones, ones + zeros) for ones, zeros in (top.count(y[a], score[a]) for a in (treated, ~treated))
     )
-    rates = share(arm_ones.positives, arm.positives), share(other_ones.positives, others.positives)
-    return UpliftCurve(arm.share, arm.rows, *rates)
+    return UpliftCurve(top.share, top.rows, *rates)
 
 
 def _require_both_arms(treated: Bools) -> None:

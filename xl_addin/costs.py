@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.money import Costs, RowCosts
-from xl_addin.cells import is_error, plain
+from xl_addin.cells import is_word, plain
 from xl_addin.numerals import numeral
 from xl_addin.ranges import Field, Range
 from xl_addin.scan import scan
@@ -45,10 +45,10 @@ def _lines(value: object) -> list[Field]:
         raise InputError(f"costs has more than {MAX_LINES} lines. Select just the labels and their amounts.")
     if source.height <= MAX_LINES:
         filled = [row for row in source.rows if any(plain(cell) is not None for cell in row)]
-        if filled and not _all_labels(source.rows[0] if source.height > 1 else ()):
-            if source.width == 2 and _all_labels([row[1] for row in filled]):
-                filled = [row[::-1] for row in filled]
-            source = Range("costs", filled).turned()
+        for rows in filled, [row[::-1] for row in filled if len(row) == 2]:
+            if _all_labels([row[0] for row in rows]):
+                source = Range("costs", rows).turned()
+                break
     if source.width > MAX_LINES or not any(isinstance(plain(cell), str) for cell in source.rows[0]):
         raise InputError(f"costs needs a label for each amount, as in {EXAMPLE}. Select the labels too.")
     columns = scan(source.rows, range(source.width))
@@ -58,9 +58,8 @@ def _lines(value: object) -> list[Field]:
     ]
 
 
-def _all_labels(cells: object) -> bool:
-    labels = [plain(cell) for cell in cells] if isinstance(cells, list | tuple) else []
-    return bool(labels) and all(isinstance(label, str) and not is_error(label) for label in labels)
+def _all_labels(cells: list[object]) -> bool:
+    return bool(cells) and all(is_word(plain(cell)) for cell in cells)
 
 
 def _meaning(label: str) -> tuple[str, str]:

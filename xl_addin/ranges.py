@@ -69,7 +69,7 @@ class Range:
         if names is not None and not headed and not any(fold(name) in map(fold, headers) for name in names):
             raise InputError(
                 f"{self.argument} has no header row, so there is no column {quoted(names[0])}. Include the "
-                "headers in the range, as Table[#All] does; without them the columns are X1, X2, ..."
+                "headers in the range, as Table[#All] does; without them the columns are X1, X2 and so on."
             )
         picks = [find_header(name, headers) for name in names or headers]
         return self._named([headers[pick] for pick in picks], [columns[pick] for pick in picks], headed)
@@ -89,8 +89,9 @@ class Range:
         if not all(is_word(plain(cell)) for cell in self.rows[0]):
             return False
         # A level may share its column's name; a word above nothing but numbers settles that.
-        over_numbers = any(not column.without_top().has_words for column in columns)
-        return over_numbers or not any(column.top_recurs() for column in columns)
+        recurs = [column.top_recurs() for column in columns]
+        alone = [sum(map(bool, column.words)) == 1 for column in columns]
+        return not any(recurs) or any(one and not again for one, again in zip(alone, recurs, strict=True))
 
     def _named(self, names: Sequence[str], columns: Sequence[Scanned], headed: bool) -> list["Field"]:
         if self.height == headed:

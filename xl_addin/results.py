@@ -1,7 +1,9 @@
 """Arrays into cells. Hosts take only finite Python floats and short strings, in full rectangles."""
 
+import gc
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,7 +31,8 @@ def cell(value: float | str) -> Cell:
 def grid(values: ArrayLike) -> Table:
     """A two-dimensional array as rows of cells."""
     numbers = np.asarray(values, float) + 0.0
-    rows: Table = numbers.tolist()
+    with _collector_paused():
+        rows: Table = numbers.tolist()
     if not (finite := np.isfinite(numbers)).all():
         for row, column in np.argwhere(~finite).tolist():
             rows[row][column] = NO_VALUE
@@ -50,3 +53,15 @@ def stacked(*parts: Sequence[Sequence[Cell]]) -> Table:
     rows = [row for part in parts for row in (*part, ())][:-1]
     width = max(map(len, rows))
     return [[*row, *[""] * (width - len(row))] for row in rows]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A list per row would set the garbage collector walking every cell of the input, again and again."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()

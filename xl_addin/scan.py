@@ -9,6 +9,7 @@ from itertools import count, pairwise
 from operator import iadd, itemgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints
 from core.errors import InputError
@@ -25,7 +26,7 @@ class Scanned:
 
     numbers: Floats
     words: list[str | None]
-    codes: Ints
+    codes: NDArray[np.int32]
 
     @property
     def has_words(self) -> bool:
@@ -38,11 +39,11 @@ class Scanned:
         """Whether the word in the first row is found below it too."""
         top = fold(self.words[self.codes[0]] or "")
         same = [code for code, word in enumerate(self.words) if word and fold(word) == top]
-        return len(same) > 1 or bool((self.codes[1:] == self.codes[0]).any())
+        return len(same) > 1 or self.codes[0] in self.codes[1:]
 
     def without_top(self) -> "Scanned":
         top, codes = self.codes[0], self.codes[1:]
-        gone = top if not (codes == top).any() else None
+        gone = None if top in codes else top
         words = [None if code == gone else word for code, word in enumerate(self.words)]
         return Scanned(self.numbers[1:], words, codes)
 
@@ -54,7 +55,8 @@ def scan(rows: Rows, picks: Sequence[int]) -> list[Scanned]:
     size = max(BLOCK_CELLS // width, 200)
     # The first row goes alone, so that a header does not make a block of numbers look like text.
     for start, stop in pairwise([0, *range(1, len(rows), size), len(rows)]):
-        flat: list[object] = reduce(iadd, rows[start:stop], [])
+        block = rows[start:stop]
+        flat: list[object] = [row[0] for row in block] if width == 1 else reduce(iadd, block, [])
         if len(flat) != (stop - start) * width:
             raise InputError("A range has rows of different lengths. Give one rectangle of cells.")
         for pick, reader in zip(picks, readers, strict=True):
@@ -67,7 +69,7 @@ class _Reader:
 
     def __init__(self, rows: int) -> None:
         self.numbers = np.empty(rows)
-        self.codes = np.zeros(rows, np.intp)
+        self.codes = np.zeros(rows, np.int32)
         self.seen: dict[object, int] = defaultdict(count(1).__next__)
         self.coded: list[slice] = []
         self.text = False

@@ -88,9 +88,9 @@ def reliability(sample: Sample, found: Reliability) -> Table:
 
 
 def gains(sample: Sample, found: Gains) -> Table:
-    reached = {"Share": found.share, "Rows": found.rows, "Positives": found.positives}
+    reached = {"Share": found.top.share, "Rows": found.top.rows, "Positives": found.positives}
     return _counted(
-        sample, {**reached, "Gain": found.gain, "Lift": found.lift, "Lowest Score": found.lowest_score}
+        sample, {**reached, "Gain": found.gain, "Lift": found.lift, "Lowest Score": found.top.lowest_score}
     )
 
 

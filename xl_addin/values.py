@@ -58,7 +58,7 @@ def levels(field: Field) -> Category:
     cells = field.cells
     numeric = ~np.isnan(cells.numbers)
     labels: Sequence[Label] = cells.words
-    codes = cells.codes
+    codes = cells.codes.astype(np.intp)
     if numeric.any():
         distinct = np.unique(cells.numbers[numeric])
         codes = np.where(numeric, len(labels) + distinct.searchsorted(cells.numbers), codes)
