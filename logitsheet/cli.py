@@ -1,5 +1,6 @@
 """Joins the subcommands. Each imports its libraries only when it runs, so `--help` is quick."""
 
+import io
 import sys
 
 import typer
@@ -29,6 +30,8 @@ def options() -> None:
 
 def main() -> None:
     """Run a subcommand. Bad input and file trouble end in one line and exit code 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, redirected output may lack users' letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (InputError, OSError) as error:

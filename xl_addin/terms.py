@@ -64,7 +64,7 @@ def find_header(name: str, headers: Sequence[str]) -> int:
     elif near := get_close_matches(fold(name)[:100], folded, n=1):
         hint = f"Did you mean {quoted(headers[folded.index(near[0])])}?"
     else:
-        hint = f"The columns are {', '.join(map(quoted, headers[:4]))}{' and others.' if headers[4:] else '.'}"
+        hint = f"The columns {'include' if headers[4:] else 'are'} {', '.join(map(quoted, headers[:4]))}."
     raise InputError(f"There is no column {quoted(name)}. {hint}")
 
 

@@ -146,7 +146,8 @@ def test_a_whole_column_with_empty_cells_below_the_data():
 
 def test_a_fit_loads_nothing_heavier_than_numpy():
     code = (
-        f"import sys; from xl_addin.functions import *; assert LOGIT_FIT([{T8_Y}], [{T8_X}])[1][0] == 'Intercept';"
+        f"import sys; from xl_addin.functions import *; "
+        f"assert LOGIT_FIT([{T8_Y}], [{T8_X}])[1][0] == 'Intercept';"
         "assert not {'pandas', 'scipy', 'sklearn', 'statsmodels', 'xlwings'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
