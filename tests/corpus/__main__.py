@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.corpus.building import Corpus
+from tests.corpus.building import TRIES, Corpus
 from tests.corpus.cases import full_plan
 from tests.corpus.judge import figures, judge
 from tests.corpus.slips import SLIPS, STAGE_OF
@@ -55,9 +55,9 @@ def run(options, folder):
         if not verdict.exact:
             report_miss(corpus, verdict)
     print(f"\nSeed {options.seed}: {len(cases)} workbooks")
-    print(f"Redrawn because a slip changed no number: {len(corpus.redrawn)}; dropped: {len(corpus.dropped)}")
+    print(f"Redrawn, as the slip changed no number or hit a tied optimum: {len(corpus.redrawn)}")
     for order in corpus.dropped:
-        print(f"  dropped {order.layout} {' + '.join(order.slips)}")
+        print(f"Dropped after {TRIES} such draws: {order.layout} {' + '.join(order.slips)}")
     for label, count, total in figures(verdicts):
         if total:
             print(f"{label:<42}{count:>4} of {total:<4}{count / total:>7.1%}")

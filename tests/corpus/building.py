@@ -26,7 +26,7 @@ class Corpus:
     def __init__(self, folder):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.redrawn = []  # cases whose slip changed no number
+        self.redrawn = []  # cases whose slip changed no number, or only to another right one
         self.dropped = []  # orders for which every try was such a case
         self._labs = {}
 
@@ -81,7 +81,20 @@ class Corpus:
         if not case.slips:
             return True
         changed = case.codes[-1] in NUMBERLESS or _differ(self.path(case), self.path(case.twin))
-        return changed and self._shows(case.twin)
+        return changed and not self._lands_on_a_tie(case) and self._shows(case.twin)
+
+    def _lands_on_a_tie(self, case):
+        """A look-up that is one row out may find a threshold that ties for best, and any such is right."""
+        if case.codes[-1] != "optimum-off-by-one":
+            return False
+        with tempfile.TemporaryDirectory() as folder:
+            cells, sheets = self._draft(case, folder).cells, _sheets(self.path(case))
+        thresholds, nets, (reported,) = (
+            [sheets[sheet - 1][row - 1][column - 1] for sheet, row, column in cells[key]]
+            for key in ("threshold", "net", "best_threshold")
+        )
+        best = max((net for net in nets if isinstance(net, float)), default=None)
+        return any(_same(t, reported) and _same(net, best) for t, net in zip(thresholds, nets, strict=True))
 
 
 def draft_from_key(key, slips, path, student=None):
@@ -102,10 +115,13 @@ def _differ(path, other):
     return len(ours) != len(theirs) or not all(map(_same, ours, theirs))
 
 
-def _values(path):
+def _sheets(path):
     with CalamineWorkbook.from_path(path) as book:
-        sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
-    return [value for sheet in sheets for row in sheet for value in row]
+        return [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+
+
+def _values(path):
+    return [value for sheet in _sheets(path) for row in sheet for value in row]
 
 
 def _same(one, other):

@@ -7,7 +7,7 @@ from tests.corpus import words
 from tests.corpus.charts import chart
 from tests.corpus.places import Place, Places
 from tests.corpus.regressions import size, write_regression
-from tests.corpus.work import COSTS, COUNTS, RATES
+from tests.corpus.work import CORNERS, COSTS, COUNTS, METRICS, RATES
 
 EXTRAS = {
     "check": "{tp}+{fp}+{tn}+{fn}",
@@ -142,17 +142,9 @@ def _matrix(desk, places, typed, headers):
     for n, outcome in enumerate(("Pay", "Default"), 1):
         corner.sheet.cell(corner.top, corner.column + n, f"Predicted {outcome}")
         corner.sheet.cell(corner.top + n, corner.column, f"Actual {outcome}")
-    for key, (actual, flagged) in {"tn": (0, 0), "fp": (0, 1), "fn": (1, 0), "tp": (1, 1)}.items():
+    for key, (flagged, actual) in CORNERS.items():
         places[f"at_{key}"] = Place(corner.sheet, corner.column + 1 + flagged, corner.top + 1 + actual)
-        typed[f"at_{key}"] = f"COUNTIFS({{bad_ar:all}},{actual},{{hat:all}},{flagged})"
-    metrics = {
-        "accuracy": "({at_tp}+{at_tn})/SUM({at_tn..at_tp})",
-        "precision": "{at_tp}/({at_tp}+{at_fp})",
-        "recall": "{at_tp}/({at_tp}+{at_fn})",
-        "f1": "2*{at_precision}*{at_recall}/({at_precision}+{at_recall})",
-    }
-    _labelled(desk, places, {f"at_{key}": headers[key] for key in metrics})
-    typed.update({f"at_{key}": formula for key, formula in metrics.items()})
+    _labelled(desk, places, {f"at_{key}": headers[key] for key in METRICS})
 
 
 def _charts(desk, places):

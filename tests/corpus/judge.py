@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tests.corpus.cases import Case
 from tests.corpus.slips import REMARKS
+from verifier.verify import verify
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,6 @@ class Verdict:
 
 
 def judge(corpus, case):
-    from verifier.verify import verify
 
     lab, dataset = corpus.handed_out(case.student) if case.with_lab else (None, None)
     try:

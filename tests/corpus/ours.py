@@ -15,12 +15,14 @@ from tests.corpus.charts import chart
 from tests.corpus.customers import COLUMNS, OUTCOME
 from tests.corpus.places import Place, Places
 from tests.corpus.regressions import fit_model, linest, write_regression
-from tests.corpus.work import COSTS, COUNTS, RATES, right_work
+from tests.corpus.work import COSTS, COUNTS, METRICS, RATES, right_work
 
 SUFFIXES = {"": "", "2": "_demographics"}  # of our keys, and of the workbook's names
 CELLS = {
     "cutoff": "Cutoff",
     **dict(zip(COSTS, ("TP_Benefit", "FP_Cost", "FN_Cost", "TN_Benefit"), strict=True)),
+    **{f"at_{key}": f"Model_{key.upper()}" for key in COUNTS},
+    **{f"at_{key}": f"Model_{key.title()}" for key in METRICS},
     "auc": "Model_AUC",
     "auc2": "Model_AUC_demographics",
     "best_threshold": "Optimal_Threshold",

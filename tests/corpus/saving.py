@@ -1,14 +1,15 @@
 """From a student's work to a file with results in it."""
 
-import posixpath
 import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from lxml import etree
+from openpyxl.utils import coordinate_to_tuple
 
 from tests.corpus.rearranging import rearrange
+from tests.corpus.work import Work
 from tests.support.office import convert
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -16,55 +17,54 @@ MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 
 @dataclass
 class Draft:
-    """A workbook that is saved without results, and what the student does to it once it has some."""
+    """A workbook that is saved without results."""
 
     path: Path
-    calculated: bool
-    pasted: set  # of (sheet number, address)
-    retyped: dict  # (sheet number, address) -> number
+    work: Work
+    cells: dict  # key -> its cells, each as (sheet number, row, column), counted from 1
 
 
 def save_draft(book, places, path):
-    def where(cell):
-        return book.index(cell.parent) + 1, cell.coordinate
-
     work = places.work
-    pasted = [cell for key in work.pasted for cell in places[key].cells()]
-    retyped = {places[key].cell(): value for key, value in work.retyped.items()}
+    wanted = (*work.pasted, *work.retyped, "threshold", "net", "best_threshold")
+    cells = {key: places[key].cells() for key in wanted}  # these know where they are after any move
     if work.student.layout == "ours" and work.student.rearranges:
         rearrange(book, work.student.dice("rearranging"))
     book.save(path)
-    return Draft(path, work.calculated, set(map(where, pasted)), {where(c): v for c, v in retyped.items()})
+    found = {key: [(book.index(c.parent) + 1, c.row, c.column) for c in cells[key]] for key in wanted}
+    return Draft(path, work, found)
 
 
 def calculate(drafts, out):
     """Have LibreOffice compute the drafts, and leave the finished workbooks in the folder `out`."""
     with tempfile.TemporaryDirectory() as folder:
-        convert([draft.path for draft in drafts if draft.calculated], folder)
+        convert([draft.path for draft in drafts if draft.work.calculated], folder)
         for draft in drafts:
-            source = Path(folder, draft.path.name) if draft.calculated else draft.path
+            source = Path(folder, draft.path.name) if draft.work.calculated else draft.path
             _finish(draft, source, Path(out, draft.path.name))
 
 
 def _finish(draft, source, target):
-    """Edit the XML itself, since saving with openpyxl would erase the results."""
-    edited = {f"sheet{number}.xml": number for number, _ in (*draft.pasted, *draft.retyped)}
+    """Do what the student does once there are results. Saving with openpyxl would erase them."""
+    pasted = {cell for key in draft.work.pasted for cell in draft.cells[key]}
+    retyped = {draft.cells[key][0]: value for key, value in draft.work.retyped.items()}
+    edited = {f"xl/worksheets/sheet{number}.xml": number for number, _, _ in (*pasted, *retyped)}
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as new:
         for name in old.namelist():
             part = old.read(name)
-            if number := edited.get(posixpath.basename(name)):
-                part = _edit_sheet(draft, number, part)
-            if name == "xl/workbook.xml" and draft.retyped:
+            if name in edited:
+                part = _edit_sheet(part, edited[name], pasted, retyped)
+            if name == "xl/workbook.xml" and retyped:
                 part = part.replace(b"<calcPr ", b'<calcPr calcMode="manual" ')
             new.writestr(name, part)
 
 
-def _edit_sheet(draft, number, xml):
+def _edit_sheet(xml, number, pasted, retyped):
     sheet = etree.fromstring(xml)
     for cell in sheet.iter(f"{MAIN}c"):
-        where = (number, cell.get("r"))
-        if where in draft.pasted:
+        where = (number, *coordinate_to_tuple(cell.get("r")))
+        if where in pasted:
             etree.strip_elements(cell, f"{MAIN}f")
-        if where in draft.retyped:
-            cell.find(f"{MAIN}v").text = str(draft.retyped[where])
+        if where in retyped:
+            cell.find(f"{MAIN}v").text = str(retyped[where])
     return etree.tostring(sheet, xml_declaration=True, encoding="UTF-8")

@@ -1,6 +1,7 @@
 """What a student types, before it has a place on a sheet.
 
-Formulas name their inputs in braces, as `places` explains. The second model's keys end in 2.
+Formulas name their inputs in braces, as `places` explains. The second model's keys end in 2,
+and those of the confusion matrix at the cutoff start with `at_`.
 """
 
 import re
@@ -11,7 +12,9 @@ import pandas as pd
 from tests.corpus.customers import LEVELS, OUTCOME, PAYMENT_COLUMNS
 from tests.corpus.students import LOGIT_METHODS, Student
 
-COUNTS = ("tp", "fp", "tn", "fn")
+CORNERS = {"tp": (1, 1), "fp": (1, 0), "tn": (0, 0), "fn": (0, 1)}  # flagged, actual
+COUNTS = tuple(CORNERS)
+METRICS = ("accuracy", "precision", "recall", "f1")
 RATES = ("precision", "recall", "f1", "tpr", "fpr")
 COSTS = ("tp_benefit", "fp_cost", "fn_cost", "tn_benefit")
 GRIDS = {
@@ -106,7 +109,7 @@ def right_work(student, data, costs=(0.4, 0.5, 0.4, 0)):
         data = data.sort_values(student.sorted_by, kind="stable")
     work = Work(student, data.reset_index(drop=True))
     work.formulas.update(zip(COSTS, costs, strict=True))
-    for step in (_models, _scores, _grid, _counts, _rates, _area, _money, _second_table):
+    for step in (_models, _scores, _at_the_cutoff, _grid, _counts, _rates, _area, _money, _second_table):
         step(work, student)
     return work
 
@@ -147,6 +150,17 @@ def _scores(work, student):
         logit = model.method in LOGIT_METHODS
         work.formulas[f"score{n}"] = f"1/(1+EXP(-({{eta{n}}})))" if logit else f"{{eta{n}}}"
         work.formulas[f"hat{n}"] = f"--({{score{n}}}{student.cutoff_test}{{cutoff}})"
+
+
+def _at_the_cutoff(work, student):
+    for key, (flagged, actual) in CORNERS.items():
+        work.formulas[f"at_{key}"] = f"COUNTIFS({{bad_ar:all}},{actual},{{hat:all}},{flagged})"
+    work.formulas.update(
+        at_accuracy="({at_tp}+{at_tn})/({at_tp}+{at_fp}+{at_tn}+{at_fn})",
+        at_precision="{at_tp}/({at_tp}+{at_fp})",
+        at_recall="{at_tp}/({at_tp}+{at_fn})",
+        at_f1="2*{at_precision}*{at_recall}/({at_precision}+{at_recall})",
+    )
 
 
 def _grid(work, student):

@@ -166,6 +166,11 @@ def cutoff_not_anchored(work):
     work.edit(["hat"], "{cutoff}", "{cutoff:loose}")
 
 
+@slip("unanchored-reference", spoils=["counts", "auc"])
+def counted_ranges_not_anchored(work):
+    work.edit(COUNTS, ":all}", ":loose}")
+
+
 @slip("unanchored-reference", spoils=["money"])
 def cost_not_anchored(work):
     work.edit(["net"], "{fp_cost}", "{fp_cost:loose}")
@@ -173,7 +178,8 @@ def cost_not_anchored(work):
 
 @slip("rounded-coefficients")
 def coefficients_typed_into_the_formula(work):
-    decimals = work.student.dice("decimals").choice([2, 3] if work.student.logit else [2, 3, 4])
+    """A logit with three decimals or more can be as near as Solver gets, and so right."""
+    decimals = 2 if work.student.logit else work.student.dice("decimals").choice([2, 3, 4])
     for term in ["intercept", *work.model.terms]:
         work.edit(["eta"], f"{{b_{term}}}", f"{{b_{term}:{decimals}}}")
 

@@ -11,6 +11,11 @@ def false_counts_swapped(work):
     work.swap("fp", "fn")
 
 
+@slip("fp-fn-swapped")
+def matrix_filled_in_crosswise(work):
+    work.swap("at_fp", "at_fn")
+
+
 @slip("class-reversed")
 def paying_taken_as_positive(work):
     work.swap("tp", "tn")
@@ -45,15 +50,14 @@ def one_counted_range_stops_early(work):
     work.edit(["tn"], ":all}", ":short}")
 
 
-@slip("fixed-threshold")
+@slip("fixed-threshold", spoils=["auc"])
 def every_row_uses_the_cutoff(work):
     work.edit(COUNTS, "{threshold}", "{cutoff}")
 
 
-@slip("fixed-threshold")
+@slip("fixed-threshold", spoils=["auc"])
 def every_row_counts_the_decisions(work):
-    for key, (flagged, actual) in zip(COUNTS, [(1, 1), (1, 0), (0, 0), (0, 1)], strict=True):
-        work.formulas[key] = f"COUNTIFS({{hat:all}},{flagged},{{bad_ar:all}},{actual})"
+    work.formulas.update({key: work.formulas[f"at_{key}"] for key in COUNTS})
 
 
 @slip("threshold-scale", grid=NUMBER_GRIDS)
@@ -71,6 +75,11 @@ def precision_and_recall_swapped(work):
     work.swap("precision", "recall")
 
 
+@slip("precision-recall-swapped")
+def precision_and_recall_swapped_at_the_cutoff(work):
+    work.swap("at_precision", "at_recall")
+
+
 @slip("fpr-formula")
 def false_positives_over_all_rows(work):
     work.formulas["fpr"] = "{fp}/({tp}+{fp}+{tn}+{fn})"
@@ -85,6 +94,16 @@ def specificity_for_fpr(work):
 def f1_as_a_plain_mean(work):
     ways = ["({precision}+{recall})/2", "AVERAGE({precision},{recall})"]
     work.formulas["f1"] = work.guarded(work.student.dice("mean").choice(ways))
+
+
+@slip("f1-mean")
+def f1_as_a_plain_mean_at_the_cutoff(work):
+    work.formulas["at_f1"] = "({at_precision}+{at_recall})/2"
+
+
+@slip("missing-brackets")
+def accuracy_without_brackets(work):
+    work.edit(["at_accuracy"], "({at_tp}+{at_tn})/", "{at_tp}+{at_tn}/")
 
 
 @slip("missing-brackets")
