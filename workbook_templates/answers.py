@@ -92,10 +92,12 @@ def steps(manifest: Manifest) -> list[Step]:
     for model in later:
         found += _classifier_steps(model, 2)
         found.append(Step("comparison", model, 2, "Compare the models", _named(CHANGES, model)))
+    curves = 3 if later else 2
     for model in manifest.models:
-        found += _curve_steps(model)
-    found.append(Step("recall_target", first, 3, "Reach a recall target", _named(RECALL_TARGET, first)))
-    return [*found, *_money_steps(manifest, first)]
+        found += _curve_steps(model, curves)
+    found.append(Step("recall_target", first, curves, "Reach a recall target", _named(RECALL_TARGET, first)))
+    found += _money_steps(manifest, first, curves + 1)
+    return found
 
 
 def _classifier_steps(model: Model, exercise: int) -> Iterator[Step]:
@@ -109,23 +111,23 @@ def _classifier_steps(model: Model, exercise: int) -> Iterator[Step]:
     yield Step("metrics", model, exercise, "Work out the metrics", _named(METRICS, model))
 
 
-def _curve_steps(model: Model) -> Iterator[Step]:
-    yield Step("counts", model, 3, "Count at every threshold", _columns(model.table, *COUNT_COLUMNS))
-    yield Step("rates", model, 3, "Turn counts into rates", _columns(model.table, *RATE_COLUMNS))
+def _curve_steps(model: Model, exercise: int) -> Iterator[Step]:
+    yield Step("counts", model, exercise, "Count at every threshold", _columns(model.table, *COUNT_COLUMNS))
+    yield Step("rates", model, exercise, "Turn counts into rates", _columns(model.table, *RATE_COLUMNS))
     area = _columns(model.table, "Area") + _named({"Model_AUC": "auc"}, model)
-    yield Step("auc", model, 3, "Find the area under the ROC curve", area)
+    yield Step("auc", model, exercise, "Find the area under the ROC curve", area)
 
 
-def _money_steps(manifest: Manifest, model: Model) -> Iterator[Step]:
-    yield Step("net", model, 4, "Put a value on every threshold", _columns(model.table, "Net"))
-    yield Step("optimum", model, 4, "Find the best threshold", _named(OPTIMUM, model))
+def _money_steps(manifest: Manifest, model: Model, exercise: int) -> Iterator[Step]:
+    yield Step("net", model, exercise, "Put a value on every threshold", _columns(model.table, "Net"))
+    yield Step("optimum", model, exercise, "Find the best threshold", _named(OPTIMUM, model))
     baselines = BASELINES | (COUNTED_ONCE if manifest.counted_twice else {})
-    yield Step("baselines", model, 4, "Compare with simpler rules", _named(baselines, model))
+    yield Step("baselines", model, exercise, "Compare with simpler rules", _named(baselines, model))
     if manifest.scenario:
         scenario = (Answer("ScenarioTable", "scenario_net", "Net"), *_named(SCENARIO, model))
-        yield Step("scenario", model, 4, "Make a miss cost more", scenario)
+        yield Step("scenario", model, exercise, "Make a miss cost more", scenario)
     if manifest.split:
-        yield Step("holdout", model, 4, "Try the threshold on the test rows", _named(HOLDOUT, model))
+        yield Step("holdout", model, exercise, "Try the threshold on the test rows", _named(HOLDOUT, model))
 
 
 def _named(quantities: dict[str, str], model: Model) -> tuple[Answer, ...]:

@@ -12,8 +12,8 @@ Block = Sequence[Sequence[Value]]
 
 # How a cell looks, and whether a starter keeps its content.
 Role = Literal[
-    "title", "heading", "text", "note", "code", "link", "warning", "prompt",  # prose
-    "label", "header", "given", "result", "input", "check",  # the same in starter and key
+    "title", "heading", "text", "note", "hint", "code", "link", "warning", "prompt",  # prose
+    "label", "header", "given", "result", "mark", "jump", "input", "check",  # the same in starter and key
     "answer", "working", "box",  # empty in a starter; a working earns no marks, a box takes prose
 ]  # fmt: skip
 STUDENT_ROLES = ("answer", "working", "box")
@@ -73,6 +73,11 @@ def given(formula: str, format: str = "General", name: str | None = None, array:
 def answer(formula: str, format: str = "General", name: str | None = None, array: bool = False) -> Cell:
     """A formula in the key, and a marked, empty cell in the starter."""
     return Cell(Formula(formula, array=array), format, "answer", name)
+
+
+def echo(cell: str) -> str:
+    """A formula that repeats an answer, and stays blank until there is one."""
+    return f'=IF(ISNUMBER({cell}),{cell},"")'
 
 
 @dataclass(frozen=True)

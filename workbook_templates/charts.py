@@ -34,7 +34,7 @@ class Pen:
     marker: Literal["circle", "diamond", "square", "triangle"] | None = None
 
 
-LINES = (Pen(BLUE), Pen(ORANGE, "dash"), Pen(GREEN, "dashDot"), Pen(INK, "sysDot"))
+LINES = (Pen(BLUE), Pen(ORANGE, "dash"), Pen(GREEN, "dashDot"), Pen(INK, "sysDot"), Pen(GREY, width=1))
 GUIDES = (Pen(GREY, "sysDot", 1.25), Pen(GREY, "dash", 1), Pen(GREY, "dashDot", 1))
 MARKS = (
     Pen(INK, marker="diamond"),
@@ -116,9 +116,7 @@ def _series(series: Series, bars: bool, read: Callable[[Area], list[Value]]) -> 
     else:
         marker = Marker("none")
         line = LineProperties(solidFill=pen.color, w=int(pen.width * POINT), prstDash=pen.dash)
-    return XYSeries(
-        tx=label, xVal=x, yVal=y, marker=marker, spPr=GraphicalProperties(ln=line), smooth=False
-    )
+    return XYSeries(tx=label, xVal=x, yVal=y, marker=marker, spPr=GraphicalProperties(ln=line), smooth=False)
 
 
 def _cached(area: Area, read: Callable[[Area], list[Value]]) -> NumRef:

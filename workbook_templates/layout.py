@@ -18,6 +18,7 @@ WIDTHS = (2.0, 38.0, *[13.0] * 8)
 TO_DO, GOOD, BAD = "○", "✓", "✗"  # a check starts with one of these, so colour is never the only signal
 
 Entry = Value | Formula | Cell
+Fault = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,14 @@ class Book:
         if name and self.names.setdefault(name, area) != area:
             raise ValueError(f"{name} is defined twice")
 
+    def link_to(self, table: str, header: str) -> Cell:
+        """A link to the top of a table's column."""
+        top = self.tables[table][header].at(0)
+        return Cell(f"Go to {top.local}", role="jump", link=str(top))
+
+    def __contains__(self, name: str) -> bool:
+        return any(sheet.name == name for sheet in self.sheets)
+
     def __getitem__(self, name: str) -> "Sheet":
         return next(sheet for sheet in self.sheets if sheet.name == name)
 
@@ -110,6 +119,7 @@ class Sheet:
     section_starts: list[int] = field(default_factory=list)  # rows where a printed page may begin
     frozen: Area | None = None  # the first cell that scrolls; the rows above it repeat in print
     hidden: bool = False
+    rank: int = 0  # sheets are put in order of rank, and otherwise stay in the order they were made
 
     @property
     def data_body(self) -> Area:
@@ -120,6 +130,9 @@ class Sheet:
         """From A1 to the last cell in use."""
         rows, columns = zip((1, 1), *self.cells, strict=True)
         return Area(self.name, 1, 1, self.data_body.height + 1 if self.data else max(rows), max(columns))
+
+    def area(self, top: int, left: int, height: int = 1, width: int = 1) -> Area:
+        return Area(self.name, top, left, height, width)
 
     def put(self, row: int, column: int, entry: Entry) -> Area:
         """Place one cell, or an array formula's block. Here a starter loses its answers."""
@@ -171,7 +184,7 @@ class Sheet:
         self.put(row, LABELS, Cell(label, role="label"))
         for offset, entry in enumerate(entries):
             self.put(row, FIGURES + offset, entry)
-        self.text(note, "note", FIGURES + len(entries))
+        self.text(note, "hint", FIGURES + len(entries))
         self.row = max(self.row, row + 1)
         return Area(self.name, row, FIGURES, 1, len(entries))
 
@@ -221,18 +234,18 @@ class Sheet:
         self.frozen = Area(self.name, 2, 1)
         return self.book.tables[name]
 
-    def check(self, name: str, title: str, waiting: str, *faults: tuple[str, str]) -> None:
+    def check(self, name: str, title: str, waiting: str, *faults: Fault, to_do: str = '"To do"') -> None:
         """A check beside a step, which the start sheet lists.
 
-        While the condition `waiting` holds it says "To do". Then it shows the first of the `faults`
+        While the condition `waiting` holds it says `to_do`. Then it shows the first of the `faults`
         (a condition, and a formula for the message) that holds, or that all looks right.
         """
         verdict = f'"{GOOD} Looks right"'
         for condition, message in reversed(faults):
             verdict = f'IF({condition},"{BAD} "&{message},{verdict})'
         broken = f'"{BAD} A cell of this step, or one that it builds on, holds an error or text."'
-        formula = f'=IFERROR(IF({waiting},"{TO_DO} To do",{verdict}),{broken})'
-        cell = self.line("Check", Cell(Formula(formula), role="check", name=name))
+        formula = f'=IFERROR(IF({waiting},"{TO_DO} "&{to_do},{verdict}),{broken})'
+        cell = self.line("Check", Cell(Formula(formula, array=True), role="check", name=name))
         self.book.checks.append((title, cell))
 
     def charts(self, *charts: Chart) -> None:

@@ -34,14 +34,19 @@ class Look:
 
 RULED = Border(bottom=Side("thin", RULE))
 MARKED = boxed(Side("thin", "A68A2B"))
+LINKED = Font(name="Calibri", size=11, color=BLUE, underline="single")
+CENTRED = Alignment(horizontal="center", vertical="center")
 WRAPPED = Alignment(vertical="top", wrap_text=True)
 LOOKS: dict[Role, Look] = {
     "title": Look(font(NAVY, 18, bold=True)),
     "heading": Look(font(NAVY, 13, bold=True), border=Border(bottom=Side("medium", NAVY))),
     "text": Look(),
     "note": Look(font(GREY, 10)),
+    "hint": Look(font(GREY, 10), alignment=Alignment(horizontal="left", vertical="center", indent=1)),
     "code": Look(font(NAVY, 10, "Consolas")),
-    "link": Look(Font(name="Calibri", size=11, color=BLUE, underline="single"), border=RULED),
+    "link": Look(LINKED, border=RULED),
+    "jump": Look(LINKED, border=RULED, alignment=CENTRED),
+    "mark": Look(border=RULED, alignment=CENTRED),
     "warning": Look(font(RED, bold=True)),
     "label": Look(border=RULED),
     "header": Look(

@@ -1,0 +1,50 @@
+"""The first exercise: one model, from its fit to its metrics."""
+
+from workbook_templates.cells import Formula, literal
+from workbook_templates.layout import Book
+from workbook_templates.lesson import Lesson
+from workbook_templates.sheets import classifier
+from workbook_templates.sheets.questions import ask
+
+
+def add(book: Book, lesson: Lesson) -> None:
+    name, event, cases = lesson.base.model.name, lesson.lab.outcome.names[1], lesson.lab.cases
+    sheet = book.sheet(
+        "Exercise 1", f"Fit the {name} model and judge it at one cutoff.", classifier.widths(lesson)
+    )
+    sheet.title(
+        f"Exercise 1: The {name} model",
+        "Least squares on a 0/1 outcome gives a linear probability model."
+        + " Once it is fitted, the Logit sheet shows a true logit beside it." * lesson.manifest.logit,
+    )
+    classifier.add_steps(sheet, lesson, lesson.base)
+
+    logit = " What does its odds ratio on the Logit sheet add?" * lesson.manifest.logit
+    ask(
+        sheet,
+        1,
+        (
+            f"Which terms are significant at 5%? What do they suggest about who ends up as {event}?",
+            'Names the terms marked "yes" in step 1.1 and reads their signs. With many rows a tiny effect can be '
+            "significant, and none of this shows cause.",
+        ),
+        (
+            "Take the predictor whose t is furthest from 0. What is its coefficient, and what does its sign say "
+            f"about the chance of {event}?{logit}",
+            "A positive coefficient raises the chance. A least-squares slope is the change in probability for one "
+            "more unit, other terms held fixed. A logit's coefficient is a change in log-odds: its exponential "
+            "multiplies the odds.",
+        ),
+        (
+            f"Say in plain words what your precision and your recall mean for these {cases}.",
+            Formula(
+                '=IFERROR("Of those flagged, "&ROUND(100*Model_Precision,1)&"% are truly ","None is flagged as ")'
+                f'&{literal(event)}&". Of all who truly are, "&ROUND(100*Model_Recall,1)&"% are flagged."'
+            ),
+        ),
+        (
+            "Would you rather have higher precision or higher recall here? Argue from what each mistake costs.",
+            "Ties false positives to precision and false negatives to recall, and chooses by their costs. Either "
+            "choice can be defended.",
+        ),
+    )

@@ -1,0 +1,61 @@
+"""Pieces of the checks that stand beside each step.
+
+A check tests what must hold of a right answer. It never holds the answer, so a starter gives none away.
+"""
+
+from collections.abc import Sequence
+
+from workbook_templates.answers import Step
+from workbook_templates.cells import column_of, literal
+from workbook_templates.layout import Fault, Sheet
+from workbook_templates.lesson import Lesson
+
+CLOSE = "0.000001"
+
+
+def begin(sheet: Sheet, lesson: Lesson, step: Step) -> None:
+    sheet.heading(title(lesson, step))
+
+
+def title(lesson: Lesson, step: Step) -> str:
+    number = [other for other in lesson.steps if other.exercise == step.exercise].index(step) + 1
+    which = f" ({step.model.name})" if step.model.suffix else ""
+    return f"{step.exercise}.{number}  {step.title}{which}"
+
+
+def check(sheet: Sheet, lesson: Lesson, step: Step, *faults: Fault) -> None:
+    """Waits until every answer cell of the step is filled, and says how far along it is."""
+    cells = [column_of(a.ref, a.column) if a.column else a.ref for a in step.answers]
+    filled = f"COUNTA({','.join(cells)})"
+    check_filled(sheet, lesson, step, filled, "+".join(f"ROWS({cell})" for cell in cells), faults)
+
+
+def check_filled(
+    sheet: Sheet, lesson: Lesson, step: Step, filled: str, wanted: str, faults: Sequence[Fault]
+) -> None:
+    to_do = f'IF({filled}=0,"To do","Started. Cells still empty: "&({wanted}-{filled}))'
+    sheet.check(step.check, title(lesson, step), f"{filled}<{wanted}", *faults, to_do=to_do)
+
+
+def fault(condition: str, message: str) -> Fault:
+    return condition, literal(message)
+
+
+def differ(a: str, b: str, tolerance: str = CLOSE) -> str:
+    """Squared, because not every engine applies ABS to a whole column."""
+    return f"(({a})-({b}))^2>({tolerance})^2"
+
+
+def anywhere(condition: str, message: str, labels: str | None = None) -> Fault:
+    """A fault in any row of some columns. The `{}` in `message` becomes the first such row's label.
+
+    With no `labels` the columns are DataTable's, and the label is the row's number.
+    """
+    first = f"MATCH(1,--({condition}),0)"
+    before, after = message.split("{}", 1)
+    where = f"INDEX({labels},{first})" if labels else f"({first}+1)"
+    return f"SUM(--({condition}))>0", f"{literal(before)}&{where}&{literal(after)}"
+
+
+def not_numbers(cells: str, what: str) -> Fault:
+    return fault(f"COUNT({cells})<COUNTA({cells})", f"{what} holds text or an error where a number belongs.")

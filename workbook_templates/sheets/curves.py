@@ -1,0 +1,273 @@
+"""The exercise on thresholds: counts and rates at each, the ROC curve and its area, and a recall target."""
+
+from dataclasses import replace
+
+from workbook_templates.answers import COUNT_COLUMNS, RATE_COLUMNS
+from workbook_templates.cells import COUNT, FINE, PERCENT, Formula, answer, column_of
+from workbook_templates.charts import GUIDES, LINES, Axis, Chart, Series
+from workbook_templates.layout import Book, Sheet
+from workbook_templates.lesson import Lesson
+from workbook_templates.manifest import Model
+from workbook_templates.sheets import thresholds, workings
+from workbook_templates.sheets.checking import anywhere, begin, check, differ, fault, not_numbers
+from workbook_templates.sheets.questions import ask
+
+
+def add(book: Book, lesson: Lesson) -> None:
+    number = lesson.step("counts").exercise
+    sheet = book.sheet(f"Exercise {number}", "Try every threshold, and draw the ROC curve.")
+    sheet.title(f"Exercise {number}: Thresholds and the ROC curve", lesson.in_sample)
+    for model in lesson.manifest.models:
+        _counts(sheet, lesson, model)
+        _rates(sheet, lesson, model)
+        _auc(sheet, lesson, model)
+    _recall_target(sheet, lesson)
+    workings.sheet(book).heading(f"Charts of {sheet.name}")
+    sheet.charts(_trade_off_chart(book, lesson), _roc_chart(book, lesson))
+    ask(
+        sheet,
+        number,
+        (
+            "Describe how precision and recall change as the threshold rises, and why.",
+            "Recall can only fall, since fewer are flagged. Precision mostly rises, and grows noisy at the top, "
+            "where it rests on a few rows.",
+        ),
+        (
+            "Which threshold reaches the recall target? What does that cost in precision and in work?",
+            Formula(
+                '=IFERROR("At "&Target_Threshold&", precision is "&ROUND(100*Target_Precision,1)&"% and "'
+                '&Target_Flagged&" are flagged.",'
+                '"No threshold of this grid reaches the target.")'
+            ),
+        ),
+        (
+            "What does the ROC curve say about the model? Why is a curve nearer the top left better?",
+            "The top left catches every positive with no false alarm; the diagonal is guessing. AUC is the chance "
+            "that a random positive outscores a random negative, and needs no threshold.",
+        ),
+        (
+            "Give one business situation that calls for a threshold well below 0.5, and one that calls for a "
+            "threshold well above it.",
+            "Low where a miss is dear and acting is cheap, such as a reminder call. High where a false alarm is "
+            "dear, such as closing a good account.",
+        ),
+    )
+
+
+def threshold_axis(lesson: Lesson) -> Axis:
+    grid = lesson.lab.grid.thresholds
+    return Axis("Threshold", "0.0#", (grid[0], grid[-1]))
+
+
+def _columns(model: Model, *headers: str) -> list[str]:
+    return [column_of(model.table, header) for header in headers]
+
+
+def _next_rows(sheet: Sheet, model: Model, header: str) -> str:
+    """A column moved down by one row, so that it ends in the empty cell under the table."""
+    area = sheet.book.tables[model.table][header]
+    return str(replace(area, top=area.top + 1))
+
+
+def _hints(sheet: Sheet, model: Model, hints: dict[str, str]) -> None:
+    """A line for each column to fill. A later model repeats the first one's work, so one line will do."""
+    if model.suffix:
+        first, *others = hints
+        label = f"{first} to {others[-1]}" if others else first
+        hint = f"As before, in {model.table}" + f", with the scores in {model.score}" * (first == "TP") + "."
+        sheet.line(label, sheet.book.link_to(model.table, first), note=hint)
+    else:
+        for header, hint in hints.items():
+            sheet.line(header, sheet.book.link_to(model.table, header), note=hint)
+
+
+def _counts(sheet: Sheet, lesson: Lesson, model: Model) -> None:
+    step, (other, event) = lesson.step("counts", model), lesson.lab.outcome.names
+    cut, tp, fp, tn, fn = _columns(model, "Threshold", *COUNT_COLUMNS)
+    begin(sheet, lesson, step)
+    if not model.suffix:
+        sheet.text(
+            "The cutoff was one choice among many. On the Thresholds sheet, count the four outcomes again with each "
+            "row's threshold in its place. Work from the scores, since the flags know only the cutoff. For TP:"
+        )
+        sheet.text(thresholds.count_formula(lesson, model, 1, "[@Threshold]"), "code")
+    hints = {
+        "TP": f"{event} rows that score at or above the threshold.",
+        "FP": f"{other} rows that score at or above it.",
+        "TN": f"The other {other} rows. Subtract from Fit_Negatives: it is quicker than counting again.",
+        "FN": f"The other {event} rows, from Fit_Positives. The Check column then shows the number of rows.",
+    }
+    _hints(sheet, model, hints)
+    score = lesson.column(model.score)
+    within = f'COUNTIFS({score},">="&MIN({cut}),{score},"<"&MAX({cut}){lesson.train})'
+    rising = f"({_next_rows(sheet, model, 'TP')}>{tp})+({_next_rows(sheet, model, 'FP')}>{fp})>0"
+    check(
+        sheet,
+        lesson,
+        step,
+        not_numbers(f"{tp},{fp},{tn},{fn}", "A count"),
+        anywhere(
+            f"{tp}+{fp}+{tn}+{fn}<>Fit_Rows", "At threshold {}, the counts do not add up to the rows.", cut
+        ),
+        anywhere(
+            f"{tp}+{fn}<>Fit_Positives", "At threshold {}, TP and FN do not add up to the positives.", cut
+        ),
+        anywhere(
+            rising, "After threshold {}, TP or FP goes up. A higher threshold can only flag fewer.", cut
+        ),
+        fault(
+            f"MAX({tp})+MAX({fp})-MIN({tp})-MIN({fp})<>{within}",
+            "The counts do not fall as the scores say they should. Does each row use its own threshold and this "
+            "model's scores?",
+        ),
+    )
+
+
+def _rates(sheet: Sheet, lesson: Lesson, model: Model) -> None:
+    step = lesson.step("rates", model)
+    cut, tp, fp, tn, fn = _columns(model, "Threshold", *COUNT_COLUMNS)
+    precision, recall, f1, fpr, tpr = _columns(model, *RATE_COLUMNS)
+    begin(sheet, lesson, step)
+    hints = {
+        "Precision": "TP over all that are flagged. Where none is, use IF to give NA(): a chart skips that.",
+        "Recall": "TP over all the positives.",
+        "F1": "2*TP over 2*TP+FP+FN. It is the F1 of Exercise 1, in a form that never divides by 0.",
+        "FPR": "The false positive rate: FP over all the negatives.",
+        "TPR": "The true positive rate, which is recall by another name.",
+    }
+    _hints(sheet, model, hints)
+
+    def share(rate: str, whole: str, rest: str) -> str:
+        return differ(f"(1-{rate})*({whole})", rest, "0.01")
+
+    check(
+        sheet,
+        lesson,
+        step,
+        not_numbers(f"{recall},{fpr},{tpr}", "Recall, FPR or TPR"),
+        anywhere(
+            f"IFERROR({share(precision, f'{tp}+{fp}', fp)},{tp}+{fp}>0)",
+            "At threshold {}, Precision is not a share of the flagged rows.",
+            cut,
+        ),
+        anywhere(
+            share(recall, "Fit_Positives", fn),
+            "At threshold {}, Recall is not a share of the positives.",
+            cut,
+        ),
+        anywhere(
+            f"IFERROR({share(f1, f'Fit_Positives+{tp}+{fp}', f'{fp}+{fn}')},{tp}>0)",
+            "At threshold {}, F1 is not the harmonic mean of precision and recall.",
+            cut,
+        ),
+        anywhere(
+            share(fpr, "Fit_Negatives", tn),
+            "At threshold {}, FPR is not the share of negatives flagged.",
+            cut,
+        ),
+        anywhere(differ(tpr, recall), "At threshold {}, TPR differs from Recall.", cut),
+    )
+
+
+def _auc(sheet: Sheet, lesson: Lesson, model: Model) -> None:
+    step, auc = lesson.step("auc", model), f"Model_AUC{model.suffix}"
+    cut, fpr, tpr, area = _columns(model, "Threshold", "FPR", "TPR", "Area")
+    begin(sheet, lesson, step)
+    if not model.suffix:
+        sheet.text(
+            "The ROC curve plots TPR against FPR, from (0,0) to (1,1). Cut the area under it into strips, one "
+            "between each row and the next. The empty cells under the table count as 0, which closes the curve at "
+            "(0,0). Scores below the lowest threshold leave a last strip, from the first row up to (1,1)."
+        )
+    _hints(sheet, model, {"Area": "This row's FPR less the next row's, times the mean of their two TPRs."})
+    last_strip = f"(1-MAX({fpr}))*(1+MAX({tpr}))/2"
+    hint = "The sum of Area, plus that last strip: (1-highest FPR)*(1+highest TPR)/2."
+    sheet.line("AUC on this grid, in-sample", answer(f"=SUM({area})+{last_strip}", FINE, auc), note=hint)
+    width, heights = f"{fpr}-{_next_rows(sheet, model, 'FPR')}", f"{tpr}+{_next_rows(sheet, model, 'TPR')}"
+    check(
+        sheet,
+        lesson,
+        step,
+        not_numbers(f"{area},{auc}", "Area or the AUC"),
+        anywhere(f"{area}<0", "At threshold {}, Area is negative. Subtract the other way round.", cut),
+        anywhere(
+            differ(f"2*{area}", f"({width})*({heights})"),
+            "At threshold {}, Area is not the strip down to the next row, at its mean height.",
+            cut,
+        ),
+        fault(
+            differ(f"{auc}-SUM({area})", last_strip),
+            "The AUC should be all the strips, with the last one to (1,1).",
+        ),
+    )
+
+
+def _recall_target(sheet: Sheet, lesson: Lesson) -> None:
+    step, model = lesson.step("recall_target"), lesson.base.model
+    cut, tp, fp, precision, recall = _columns(model, "Threshold", "TP", "FP", "Precision", "Recall")
+    highest, row = f"MAX(IF({recall}>=Target_Recall,{cut}))", f"MATCH(Target_Threshold,{cut},0)"
+    begin(sheet, lesson, step)
+    sheet.text(
+        f"With the {model.name} model, find the highest threshold whose recall is at least Target_Recall. "
+        "Finish this formula with Ctrl+Shift+Enter:"
+    )
+    sheet.text(f"={highest}", "code")
+    reached = f"MAX({recall})>=Target_Recall"
+    found = answer(
+        f"=IF({reached},{highest},NA())", thresholds.threshold_format(lesson), "Target_Threshold", True
+    )
+    sheet.line(
+        "Threshold", found, note="Named Target_Threshold. If no threshold reaches the target, type =NA()."
+    )
+    hint = "Look it up in that row: INDEX(column,MATCH(Target_Threshold,ThresholdTable[Threshold],0))."
+    sheet.line(
+        "Precision there", answer(f"=INDEX({precision},{row})", PERCENT, "Target_Precision"), note=hint
+    )
+    flagged = answer(f"=INDEX({tp},{row})+INDEX({fp},{row})", COUNT, "Target_Flagged")
+    sheet.line("Rows flagged there", flagged, note="TP and FP together.")
+    faults = (
+        fault(f"ISNA({row})", "The threshold should be one of those in the table."),
+        fault(f"INDEX({recall},{row})<Target_Recall", "Recall at that threshold falls short of the target."),
+        fault(f"SUM(({cut}>Target_Threshold)*({recall}>=Target_Recall))>0", "A higher threshold reaches it too."),
+        fault(f"Target_Flagged+INDEX(ThresholdTable[TN],{row})+INDEX(ThresholdTable[FN],{row})<>Fit_Rows",
+              "The rows flagged, with that row's TN and FN, should make up all the rows."),
+        fault(differ("Target_Precision*Target_Flagged", f"INDEX({tp},{row})", "0.01"),
+              "Precision times the rows flagged should give that row's TP."),
+    )  # fmt: skip
+    check(sheet, lesson, step, *((f"IF({reached},{wrong},FALSE)", message) for wrong, message in faults))
+
+
+def _trade_off_chart(book: Book, lesson: Lesson) -> Chart:
+    table = book.tables[lesson.base.model.table]
+    target = ("Target_Threshold", "0"), ("Target_Threshold", "1")
+    return Chart(
+        "Precision and recall, in-sample",
+        threshold_axis(lesson),
+        Axis("Rate", "0%", (0, 1)),
+        [
+            Series("Precision", table["Threshold"], table["Precision"], LINES[0]),
+            Series("Recall", table["Threshold"], table["Recall"], LINES[1]),
+            workings.points(book, "Recall target met", GUIDES[0], *target, needs=["Target_Threshold"]),
+        ],
+    )
+
+
+def _roc_chart(book: Book, lesson: Lesson) -> Chart:
+    curves, ends = [], []
+    for model, pen in zip(lesson.manifest.models, LINES, strict=False):
+        table, (fpr, tpr) = book.tables[model.table], _columns(model, "FPR", "TPR")
+        curves.append(Series(model.name, table["FPR"], table["TPR"], pen))
+        for corner, nearest in (("0", "MIN"), ("1", "MAX")):
+            closing = (corner, corner), (f"{nearest}({fpr})", f"{nearest}({tpr})")
+            ends.append(
+                replace(
+                    workings.points(book, f"End of {model.name}", pen, *closing, needs=[fpr, tpr]), name=""
+                )
+            )
+    guessing = workings.points(book, "Guessing", GUIDES[0], ("0", "0"), ("1", "1"), needs=[])
+    return Chart(
+        "ROC curve, in-sample",
+        Axis("False positive rate", "0%", (0, 1)),
+        Axis("True positive rate", "0%", (0, 1)),
+        [*curves, guessing, *ends],
+    )

@@ -1,0 +1,63 @@
+"""DataTable: the data, its dummy columns, and each model's scores and flags."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.design import Category
+from workbook_templates.arrangement import TABLE
+from workbook_templates.cells import FINE, this_row
+from workbook_templates.layout import Book, DataColumn
+from workbook_templates.lesson import Lesson, Regression
+from workbook_templates.limits import refuse_large_sheet
+from workbook_templates.manifest import Model
+
+NAME = "Data"
+NARROWEST, WIDEST = 10, 34
+FILTER_BUTTON = 4  # characters
+
+
+def add(book: Book, lesson: Lesson) -> None:
+    columns = [_formatted(column) for column in lesson.arrangement.columns]
+    for regression in lesson.models:
+        columns += _score_columns(regression, lesson.lab.targets.cutoff)
+    refuse_large_sheet(len(lesson.dataset), columns)
+    about = f"One row for each of the {lesson.lab.cases}. The columns for you to fill are at the right."
+    book.sheet(NAME, about, [_width(column) for column in columns]).data_table(
+        TABLE, columns, len(lesson.dataset)
+    )
+
+
+def score_formula(model: Model) -> str:
+    predictors = this_row(TABLE, model.columns[0], model.columns[-1])
+    return f"=Model_Intercept{model.suffix}+SUMPRODUCT(Model_Slopes{model.suffix},{predictors})"
+
+
+def _score_columns(regression: Regression, cutoff: float) -> list[DataColumn]:
+    model, scores = regression.model, regression.scores
+    flag = f"=--({this_row(TABLE, model.score)}>=Cutoff)"
+    return [
+        DataColumn(model.score, scores, score_formula(model), FINE, "answer"),
+        DataColumn(model.flag, (scores >= cutoff) * 1.0, flag, role="answer"),
+    ]
+
+
+def _formatted(column: DataColumn) -> DataColumn:
+    """As many decimals as the column has, up to four, so that its points line up."""
+    if not isinstance(column.values, np.ndarray) or column.formula:
+        return column
+    sample = column.values[:1000]
+    if not 1e-3 < np.abs(sample).max() < 1e11:
+        return column
+    decimals = next((places for places in range(4) if (sample.round(places) == sample).all()), 4)
+    return replace(column, format="0." + "0" * decimals) if decimals else column
+
+
+def _width(column: DataColumn) -> float:
+    if isinstance(column.values, Category):
+        content = max(map(len, column.values.levels)) + 1
+    else:
+        content = len(f"{np.abs(column.values if column.values is not None else 0).max():.0f}") + len(
+            column.format
+        )
+    return min(max(NARROWEST, len(column.header) + FILTER_BUTTON, content), WIDEST)

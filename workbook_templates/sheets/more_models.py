@@ -1,0 +1,106 @@
+"""The second exercise, if the lab has more than one model: does each further model do better?"""
+
+from workbook_templates.answers import CHANGES, METRICS
+from workbook_templates.arrangement import TABLE
+from workbook_templates.cells import COUNT, FINE, Formula, answer, as_typed, echo, given
+from workbook_templates.layout import Book, Column, Sheet
+from workbook_templates.lesson import Lesson, Regression
+from workbook_templates.manifest import Model
+from workbook_templates.sheets import classifier
+from workbook_templates.sheets.checking import anywhere, begin, check, check_filled, differ, fault
+from workbook_templates.sheets.questions import ask
+
+TOOLPAK_COLUMNS = 16
+CHANGE = "+0.00%;-0.00%;0.00%"
+
+
+def add(book: Book, lesson: Lesson) -> None:
+    if not (later := lesson.models[1:]):
+        return
+    first = lesson.base.model.name
+    names = f"the {later[0].model.name} model" if len(later) == 1 else "further models"
+    sheet = book.sheet("Exercise 2", f"Fit {names} and compare with the first.", classifier.widths(lesson))
+    wide = any(len(regression.model.columns) > TOOLPAK_COLUMNS for regression in later)
+    sheet.title(
+        f"Exercise 2: {names[0].upper()}{names[1:]}",
+        "The same steps with other predictors."
+        + f" The Analysis ToolPak stops at {TOOLPAK_COLUMNS} of them, but LINEST takes them all." * wide,
+    )
+    for regression in later:
+        if regression.model.dummies_to_make:
+            _dummies(sheet, lesson, regression)
+        classifier.add_steps(sheet, lesson, regression)
+        _comparison(sheet, lesson, regression.model)
+    ask(
+        sheet,
+        2,
+        (
+            "Which of the new terms are significant at 5%? What does that tell you?",
+            'Names the new terms marked "yes", and reads each dummy against its base level.',
+        ),
+        (
+            f"How far did accuracy move from the {first} model? Is that enough to matter?",
+            "Quotes the change from the comparison, and weighs it against the accuracy of flagging nobody. "
+            "A significant term need not change many decisions.",
+        ),
+        (
+            "What happened to precision, and to recall? What do you make of the pattern?",
+            "Quotes both changes. A rise in one with a fall in the other is much like moving the cutoff; only a "
+            "gain in both is clearly a better model.",
+        ),
+        (
+            "Are the extra columns worth collecting and using? Think of cost, privacy, fairness and the law.",
+            "Sets the gain against the cost of collecting the data, and asks whether deciding on personal traits "
+            "is fair, or even lawful.",
+        ),
+    )
+
+
+def _dummies(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
+    model, key = regression.model, sheet.book.key
+    step, headers = lesson.step("dummies", model), model.dummies_to_make
+    tests = [lesson.arrangement.tests[header] for header in headers]
+    ones = [float(regression.x[:, model.columns.index(header)].sum()) for header in headers]
+    example = next(column.formula for column in lesson.arrangement.columns if column.header == headers[0])
+    begin(sheet, lesson, step)
+    sheet.text(
+        "A regression needs numbers, so each level of a category gets a column of ones and zeros. One level of "
+        "each has no column: it is the base that the others are compared with. Fill in these columns on the "
+        "Data sheet. The first is:"
+    )
+    sheet.text(as_typed(example or ""), "code")
+    at_level = [f"=SUMPRODUCT(--({lesson.column(source)}={level}))" for source, level in tests]
+    columns = [lesson.column(header) for header in headers]
+    table = sheet.grid(
+        Column("Dummy column", headers, role="label"),
+        Column("Starts at", [sheet.book.link_to(TABLE, header) for header in headers]),
+        Column("Rows at this level", [Formula(*pair) for pair in zip(at_level, ones, strict=True)], COUNT),
+        Column(
+            "Your ones", [Formula(f"=SUM({c})", n * key) for c, n in zip(columns, ones, strict=True)], COUNT
+        ),
+        Column("Rows filled", [Formula(f"=COUNTA({c})", len(lesson.dataset) * key) for c in columns], COUNT),
+    )
+    wrong = anywhere(
+        f"{table['Your ones'].fixed}<>{table['Rows at this level'].fixed}",
+        "{} should have a 1 (not TRUE) in each row of its level, and 0 in the rest. Check the spelling.",
+        table["Dummy column"].fixed,
+    )
+    filled = table["Rows filled"].fixed
+    check_filled(sheet, lesson, step, f"SUM({filled})", f"ROWS({filled})*ROWS({lesson.y})", [wrong])
+
+
+def _comparison(sheet: Sheet, lesson: Lesson, model: Model) -> None:
+    step, first, end = lesson.step("comparison", model), lesson.base.model.name, model.suffix
+    begin(sheet, lesson, step)
+    sheet.text(f"Take the {first} model's figure from this model's, so that a gain is positive.")
+    sheet.headers("At the cutoff, in-sample", first, model.name, "Change")
+    faults = []
+    for metric, change in zip(METRICS, CHANGES, strict=True):
+        label = metric.removeprefix("Model_")
+        shown = (given(echo(name), "0.00%") for name in (metric, metric + end))
+        sheet.line(label, *shown, answer(f"={metric}{end}-{metric}", CHANGE, change + end))
+        wrong = differ(f"{metric}+{change}{end}", metric + end)
+        message = f"{label}: the first figure plus the change should give the second."
+        faults.append(fault(f"IF(COUNT({metric},{metric}{end})=2,{wrong},FALSE)", message))
+    sheet.line("R²", given(echo("Model_R2"), FINE), given(echo(f"Model_R2{end}"), FINE))
+    check(sheet, lesson, step, *faults)

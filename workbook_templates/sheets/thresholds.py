@@ -1,0 +1,98 @@
+"""A ThresholdTable for each model, on a sheet of its own. The instructions are in the exercises."""
+
+from collections.abc import Callable
+
+from workbook_templates.cells import COUNT, FINE, RATE, Cell, Role
+from workbook_templates.layout import Book, Column, Row, Sheet
+from workbook_templates.lesson import Lesson
+from workbook_templates.manifest import Model
+from workbook_templates.sheets.inputs import money_format
+
+WIDTHS = (2.0, 11.0, *[9.5] * 11, 12.0)
+SCENARIO_WIDTHS = (3.0, 11.0, 12.0)
+
+
+def add(book: Book, lesson: Lesson) -> None:
+    for model in lesson.manifest.models:
+        name = f"Thresholds {model.name}" if model.suffix else "Thresholds"
+        sheet = book.sheet(
+            name, f"The {model.name} model's counts, rates and net value at each threshold.", WIDTHS
+        )
+        sheet.title(f"{model.table}: the {model.name} model at each threshold", lesson.in_sample)
+        sheet.gap()
+        top = sheet.row
+        _threshold_table(sheet, lesson, model)
+        sheet.frozen = sheet.area(top + 1, 3)
+        if lesson.manifest.scenario and not model.suffix:
+            sheet.row = top
+            _scenario_table(sheet, lesson)
+
+
+def count_formula(lesson: Lesson, model: Model, actual: int, threshold: str) -> str:
+    """The rows of one class that are flagged."""
+    return f'=COUNTIFS({lesson.column(model.score)},">="&{threshold},{lesson.y},{actual}{lesson.train})'
+
+
+def net_formula(tp: str, fp: str, tn: str, fn: str) -> str:
+    return f"{tp}*TP_Benefit+{tn}*TN_Benefit-{fp}*FP_Cost-{fn}*FN_Cost"
+
+
+def scenario_formula(threshold: str) -> str:
+    row = f"MATCH({threshold},ThresholdTable[Threshold],0)"
+    return f"=INDEX(ThresholdTable[Net],{row})-(FN_Multiple-1)*FN_Cost*INDEX(ThresholdTable[FN],{row})"
+
+
+def threshold_format(lesson: Lesson) -> str:
+    grid = lesson.lab.grid.thresholds
+    return "0." + "0" * next((n for n in range(2, 6) if all(round(cut, n) == cut for cut in grid)), 6)
+
+
+def _threshold_table(sheet: Sheet, lesson: Lesson, model: Model) -> None:
+    def asked(header: str, formula: Callable[[Row], str], shown: str) -> Column:
+        return Column(header, formula, shown, "answer")
+
+    def once_counted(row: Row, formula: str) -> str:
+        return f'=IF(COUNT({row["TP"]},{row["FP"]},{row["TN"]},{row["FN"]})<4,"",{formula})'
+
+    def net(row: Row) -> str:
+        formula = net_formula(row["TP"], row["FP"], row["TN"], row["FN"])
+        return once_counted(row, formula) if model.suffix else f"={formula}"
+
+    def area(row: Row) -> str:
+        return f"=({row.cell('FPR')}-{row.cell('FPR', 1)})*({row.cell('TPR')}+{row.cell('TPR', 1)})/2"
+
+    net_role: Role = "given" if model.suffix else "answer"
+    sheet.grid(
+        Column("Threshold", lesson.lab.grid.thresholds, threshold_format(lesson), "result"),
+        asked("TP", lambda row: count_formula(lesson, model, 1, row["Threshold"]), COUNT),
+        asked("FP", lambda row: count_formula(lesson, model, 0, row["Threshold"]), COUNT),
+        asked("TN", lambda row: f"=Fit_Negatives-{row['FP']}", COUNT),
+        asked("FN", lambda row: f"=Fit_Positives-{row['TP']}", COUNT),
+        Column(
+            "Check", lambda row: once_counted(row, f"{row['TP']}+{row['FP']}+{row['TN']}+{row['FN']}"), COUNT
+        ),
+        asked(
+            "Precision",
+            lambda row: f"=IF({row['TP']}+{row['FP']}=0,NA(),{row['TP']}/({row['TP']}+{row['FP']}))",
+            RATE,
+        ),
+        asked("Recall", lambda row: f"={row['TP']}/({row['TP']}+{row['FN']})", RATE),
+        asked("F1", lambda row: f"=2*{row['TP']}/(2*{row['TP']}+{row['FP']}+{row['FN']})", RATE),
+        asked("FPR", lambda row: f"={row['FP']}/({row['FP']}+{row['TN']})", RATE),
+        asked("TPR", lambda row: f"={row['Recall']}", RATE),
+        asked("Area", area, FINE),
+        Column("Net", net, money_format(lesson), net_role),
+        table=model.table,
+    )
+
+
+def _scenario_table(sheet: Sheet, lesson: Lesson) -> None:
+    left = len(sheet.widths) + 2
+    sheet.widths += SCENARIO_WIDTHS
+    sheet.put(sheet.row - 1, left, Cell("ScenarioTable", role="note"))
+    sheet.grid(
+        Column("Threshold", lesson.lab.grid.thresholds, threshold_format(lesson), "result"),
+        Column("Net", lambda row: scenario_formula(row["Threshold"]), money_format(lesson), "answer"),
+        left=left,
+        table="ScenarioTable",
+    )
