@@ -14,7 +14,7 @@ SPELLINGS = {"0": 0, "1": 1, "no": 0, "yes": 1, "false": 0, "true": 1}
 def read_outcomes(cells: Sequence[Cell]) -> Floats:
     """0/1, TRUE/FALSE or Yes/No; NaN for anything else."""
     values = to_numbers(cells)
-    for at in np.flatnonzero(np.isnan(values)):
+    for at in np.flatnonzero(np.isnan(values)).tolist():
         if isinstance(cells[at], str):
             values[at] = SPELLINGS.get(fold(cells[at]), np.nan)
     return np.where((values == 0) | (values == 1), values, np.nan)

@@ -8,6 +8,7 @@ from workbook_templates.manifest import Manifest
 
 COUNTS = ("tp", "fp", "tn", "fn")
 COSTS = ("tp_benefit", "fp_cost", "fn_cost", "tn_benefit")
+DATA = "data"  # the step to which a fault in the data belongs
 
 # Made by `build`; a student's own answer to a lab; or any other, of which no formulas or charts are asked.
 Layout = Literal["generated", "handout", "other"]

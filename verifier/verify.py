@@ -20,15 +20,18 @@ from verifier.result import Finding, Result
 from verifier.stages.auc import check_auc
 from verifier.stages.charts import check_charts
 from verifier.stages.coefficients import check_coefficients
+from verifier.stages.costs import check_costs, read_costs
 from verifier.stages.counts import check_counts
 from verifier.stages.data import read_outcome, start_work
 from verifier.stages.dummies import check_dummies
 from verifier.stages.figures import Figures
+from verifier.stages.flags import check_cutoff, check_flags
 from verifier.stages.handed_out import check_against_lab, match_columns
 from verifier.stages.metrics import check_metrics
 from verifier.stages.mismatch import report_pasted
-from verifier.stages.money import check_costs, check_net, check_optimum, read_costs
-from verifier.stages.scores import check_cutoff, check_flags, check_scores
+from verifier.stages.net import check_net
+from verifier.stages.optimum import check_optimum
+from verifier.stages.scores import check_scores
 from verifier.stages.terms import name_models
 from workbook_templates.dataset import Dataset, load_dataset
 from workbook_templates.lab import Lab
@@ -42,7 +45,7 @@ NOT_CALCULATED = (
     "The file stores no results for its formulas, and they could not be worked out here. "
     "Open it in Excel or LibreOffice, let it calculate, and save it again."
 )
-NO_MODEL = "Found no scores and no coefficients, so nothing was checked. If there are scores, name them with --score."
+NO_MODEL = "Found no scores or coefficients, so nothing was checked. If there are scores, give --score."
 
 
 def verify(

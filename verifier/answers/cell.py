@@ -13,10 +13,12 @@ from verifier.audit import Audit, Work
 from verifier.parts import COSTS, COUNTS, Sweep
 from verifier.precedents import reads
 from verifier.refs import Area
-from verifier.stages.counts import Tally
+from verifier.stages.causes import Causes, Verdict
 from verifier.stages.figures import Figures
-from verifier.stages.mismatch import Causes, Mismatch, Verdict, judge
-from verifier.stages.money import NET_MISTAKES, OPTIMUM_MISTAKES, Net, Optimum, best_rows
+from verifier.stages.mismatch import Mismatch, judge
+from verifier.stages.net import NET_MISTAKES, Net
+from verifier.stages.optimum import OPTIMUM_MISTAKES, Optimum, best_rows
+from verifier.stages.tally import Tally
 
 Check = Callable[["AnswerCell"], None]
 CHECKS: dict[str, Check] = {}

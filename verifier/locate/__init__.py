@@ -1,1 +1,1 @@
-"""Finding the parts of a workbook: by the ranges given, by our own names, or by reading it as a person would."""
+"""Finding the parts of a workbook: by given ranges, by our own names, or by its headers and labels."""

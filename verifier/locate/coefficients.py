@@ -141,7 +141,8 @@ def unlabelled_regression(read: list[Area]) -> Regression | None:
 def best_window(book: Book, regression: Regression, outcome: Column, data: list[Column]) -> list[Column]:
     """For a ToolPak block with no labels: the adjacent columns whose fit comes nearest to it."""
     held = np.nan_to_num([book.numbers(cell)[0] for cell in regression.coefficients.cells])
-    y, best, nearest = book.numbers(outcome.area), [], np.inf
+    y, nearest = book.numbers(outcome.area), np.inf
+    best: list[Column] = []
     for start in range(len(data) - len(held) + 2):
         window = data[start : start + len(held) - 1]
         X = np.column_stack([book.numbers(column.area) for column in window])

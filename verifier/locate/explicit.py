@@ -56,7 +56,8 @@ def named_predictors(book: Book, references: str, outcome: Column) -> list[Colum
     for column in columns:
         if np.isnan(book.numbers(column.area)).mean() > 0.9:
             raise RefError(
-                f"--predictors includes {column.area} ({column.name}), which holds no numbers. Name its dummy columns instead."
+                f"--predictors includes {column.area} ({column.name}), which holds no numbers. "
+                "Name its dummy columns instead."
             )
     return columns
 
@@ -77,7 +78,8 @@ def _in_line(book: Book, area: Area, outcome: Column, said: str) -> Column:
         area = replace(area, top=area.top + 1)
     if area.height != rows.height:
         raise RefError(
-            f"{said} has {area.height:,} rows, but the outcome has {rows.height:,}. Give ranges of the same rows."
+            f"{said} has {area.height:,} rows, but the outcome has {rows.height:,}. "
+            "Give ranges of the same rows."
         )
     return _headed(book, area)
 

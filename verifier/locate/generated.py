@@ -1,7 +1,7 @@
 """A workbook that `build` made, whose answers are table columns and defined names wherever they move."""
 
 from verifier.book import Book
-from verifier.parts import COSTS, Coefficients, Column, Dummy, Model, Parts, Sweep
+from verifier.parts import COSTS, DATA, Coefficients, Column, Dummy, Model, Parts, Sweep
 from verifier.refs import Area
 from workbook_templates import manifest as manifests
 from workbook_templates.answers import steps
@@ -37,7 +37,7 @@ def locate_generated(book: Book, manifest: Manifest) -> Parts | None:
         for name in model.dummies_to_make
     }
     parts.dummies = [
-        Dummy(data[dummy.column], data[dummy.source], dummy.level, makers.get(dummy.column, "data"))
+        Dummy(data[dummy.column], data[dummy.source], dummy.level, makers.get(dummy.column, DATA))
         for dummy in manifest.dummies
         if dummy.column in data and dummy.source in data
     ]

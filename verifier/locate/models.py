@@ -6,74 +6,72 @@ from core.arrays import Floats
 from verifier.book import Book
 from verifier.linear import implied_coefficients, linear
 from verifier.locate.coefficients import Regression, best_window, unlabelled_regression
-from verifier.locate.columns import looks_like_scores, sources
-from verifier.parts import Column, Model
+from verifier.locate.columns import is_named_as_scores, sources
+from verifier.parts import Column, Model, Parts
 from verifier.refs import Area
-
 
 ALIKE = 0.8  # the correlation from which scores are taken to come from a regression
 
 
 def find_models(
-    book: Book,
-    outcome: Column,
-    data: list[Column],
-    scores: list[Column],
-    regressions: list[Regression],
-    predictors: list[Column],
+    book: Book, parts: Parts, scores: list[Column], regressions: list[Regression], named: list[Column]
 ) -> list[Model]:
-    """A model for each column of scores, then for regressions that nothing is scored from yet."""
-    spare = list(regressions)
-    paired: dict[Column, Regression] = {}
-    read = {score: sources(book, score, data) for score in scores}
-    claims = [
-        (_share_read(r, read[score][1], read[score][0]), score, r) for score in scores for r in regressions
-    ]
-    for share, score, regression in sorted(claims, key=lambda claim: -claim[0]):
-        if share and score not in paired and regression in spare:
-            paired[score] = regression
-            spare.remove(regression)
+    """A model for each column of scores, then one for each regression that brings new predictors.
+
+    `named` holds the predictors that the user gave, if any.
+    """
     for regression in regressions:
-        if not regression.predictors and regression.coefficients.is_toolpak:
-            regression.predictors = best_window(
-                book, regression, outcome, [c for c in data if c not in scores]
-            )
-    spare = _distinct(book, spare, list(paired.values()))
-    miswired = {score for share, score, _ in claims if share}  # if unpaired, it reads another score's block
-    models = []
+        if regression.coefficients.is_toolpak and not regression.predictors:
+            columns = [column for column in parts.data if column not in scores]
+            regression.predictors = best_window(book, regression, parts.outcome, columns)
+    paired, spare = _pair(book, parts, scores, regressions)
+    models = [_model(book, parts, score, paired.get(score), named) for score in scores]
+    scored = [set(model.predictors) for model in models]
+    for regression in spare:
+        if (regression.predictors or named) and not any(
+            set(regression.predictors) <= each for each in scored
+        ):
+            models.append(_model(book, parts, None, regression, named))
+    return _without_copies(book, models)
+
+
+def _pair(
+    book: Book, parts: Parts, scores: list[Column], regressions: list[Regression]
+) -> tuple[dict[Column, Regression], list[Regression]]:
+    """Each score's regression, by its formula or else by its values; and the regressions left over."""
+    read = {score: sources(book, score, parts.data) for score in scores}
+    claims = [(_share_read(r, *read[score]), score, r) for score in scores for r in regressions]
+    paired: dict[Column, Regression] = {}
+    for share, score, regression in sorted(claims, key=lambda claim: -claim[0]):
+        if share and score not in paired and regression not in paired.values():
+            paired[score] = regression
+    spare = _distinct(book, regressions, list(paired.values()))
+    miswired = {score for share, score, _ in claims if share}  # if still unpaired, it reads another's block
     for score in scores:
         if score not in paired and (
             nearest := _nearest(book, score, spare, 0 if score in miswired else ALIKE)
         ):
             paired[score] = nearest
             spare.remove(nearest)
-        regression = paired.get(score) or unlabelled_regression(read[score][1])
-        models.append(_model(book, score, regression, predictors, read[score][0], data, outcome))
-    for regression in spare:
-        is_new = not any(
-            set(regression.predictors) <= set(model.predictors) for model in models if model.scores
-        )
-        if is_new and (regression.predictors or predictors):
-            models.append(_model(book, None, regression, predictors, [], data, outcome))
-    return _without_copies(book, models)
+    return paired, spare
 
 
-def _share_read(regression: Regression, loose: list[Area], columns: list[Column]) -> float:
+def _share_read(regression: Regression, columns: list[Column], loose: list[Area]) -> float:
     """How much of this regression a score formula reads, and then how well their columns agree."""
     cells = regression.coefficients.cells
     share = sum(any(cell.overlaps(area) for area in loose) for cell in cells) / len(cells)
     return share and share + (set(columns) == set(regression.predictors))
 
 
-def _distinct(book: Book, spare: list[Regression], taken: list[Regression]) -> list[Regression]:
-    """Coefficients are often copied to beside the data. The ToolPak's block is the original."""
+def _distinct(book: Book, regressions: list[Regression], taken: list[Regression]) -> list[Regression]:
+    """Those not taken. Coefficients are often copied elsewhere, and the ToolPak's block is the original."""
 
     def values(regression: Regression) -> tuple[object, ...]:
         return tuple(str(book.value(cell)) for cell in regression.coefficients.cells)
 
     seen = {values(regression) for regression in taken}
     distinct = []
-    for regression in sorted(spare, key=lambda regression: not regression.coefficients.is_toolpak):
+    for regression in sorted(regressions, key=lambda regression: not regression.coefficients.is_toolpak):
         if values(regression) not in seen:
             seen.add(values(regression))
             distinct.append(regression)
@@ -99,24 +97,19 @@ def _matrix(book: Book, columns: list[Column]) -> Floats:
 
 
 def _model(
-    book: Book,
-    score: Column | None,
-    regression: Regression | None,
-    named: list[Column],
-    read: list[Column],
-    data: list[Column],
-    outcome: Column,
+    book: Book, parts: Parts, score: Column | None, regression: Regression | None, named: list[Column]
 ) -> Model:
-    own = regression.predictors if regression else []
-    if named and {column.area for column in named} != {column.area for column in own}:
-        regression, own = None if own else regression, named
-    if not own and score:
-        is_formula_of_data = read and not any(looks_like_scores(book, column) for column in read)
-        own = read if is_formula_of_data else _implied_predictors(book, score, data, outcome)
-    fits = regression is not None and len(regression.coefficients.cells) == len(own) + 1
-    return Model(
-        predictors=own, coefficients=regression.coefficients if regression and fits else None, scores=score
-    )
+    read, loose = sources(book, score, parts.data) if score else ([], [])
+    regression = regression or unlabelled_regression(loose)
+    predictors = regression.predictors if regression else []
+    if named and set(named) != set(predictors):
+        regression, predictors = None if predictors else regression, named
+    if score and not predictors:
+        is_from_data = read and not any(is_named_as_scores(book, column) for column in read)
+        predictors = read if is_from_data else _implied_predictors(book, score, parts.data, parts.outcome)
+    if regression and len(regression.coefficients.cells) == len(predictors) + 1:
+        return Model(predictors=predictors, coefficients=regression.coefficients, scores=score)
+    return Model(predictors=predictors, scores=score)
 
 
 def _implied_predictors(book: Book, score: Column, data: list[Column], outcome: Column) -> list[Column]:
@@ -125,7 +118,7 @@ def _implied_predictors(book: Book, score: Column, data: list[Column], outcome: 
         column
         for column in data
         if column not in (score, outcome)
-        and not looks_like_scores(book, column)
+        and not is_named_as_scores(book, column)
         and np.isfinite(book.numbers(column.area)).mean() > 0.5
     ]
     coef = implied_coefficients(_matrix(book, columns), book.numbers(score.area)) if columns else None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,10 +36,12 @@ class Survey:
     labels: dict[Area, str] = field(default_factory=dict)
     corners: list[Area] = field(default_factory=list)  # the top left cell of each patch of loose values
 
-    def forget_labels_in(self, body: Area) -> None:
-        """Its header row too."""
-        whole = Area(body.sheet, body.top - 1, body.left, body.bottom, body.right)
-        self.labels = {cell: text for cell, text in self.labels.items() if not cell.overlaps(whole)}
+    def forget_labels_in(self, bodies: list[Area]) -> None:
+        """In their header rows too."""
+        headed = [replace(body, top=body.top - 1) for body in bodies]
+        self.labels = {
+            cell: text for cell, text in self.labels.items() if not any(map(cell.overlaps, headed))
+        }
 
 
 def survey(book: Book) -> Survey:

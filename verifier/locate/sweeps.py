@@ -11,7 +11,7 @@ from verifier.book import Book
 from verifier.locate.survey import Block
 from verifier.locate.words import column_role, words
 from verifier.parts import COUNTS, Column, Sweep
-from verifier.precedents import reads
+from verifier.precedents import precedents, reads
 from verifier.refs import Area
 
 NET_WORDS = ("net", "profit", "payoff", "expected", "result", "value")  # the surest first
@@ -27,6 +27,14 @@ def find_sweeps(book: Book, blocks: list[Block]) -> list[Sweep]:
             rows.setdefault((block.body.sheet, block.body.top), []).extend(block.columns)
     sweeps = [sweep for columns in rows.values() for sweep in _split(book, columns)]
     return sorted(sweeps, key=lambda sweep: _reading_order(book, sweep))
+
+
+def counted_ranges(book: Book, sweeps: list[Sweep]) -> list[Area]:
+    """The long ranges that the counts read: the outcome and the scores."""
+    counts = [area for sweep in sweeps for role, area in sweep.columns.items() if role in COUNTS]
+    return [
+        area for count in counts for area in precedents(book, count) if area.height > 2 and area.width == 1
+    ]
 
 
 def _reading_order(book: Book, sweep: Sweep) -> tuple[int, int, int]:

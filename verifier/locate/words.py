@@ -10,11 +10,13 @@ def _set(text: str) -> Words:
 
 
 POSITIVE = _set(
-    "1 positive positives pos default defaults defaulted defaulting defaulter defaulters bad churn churned yes event flagged"
+    "1 positive positives pos default defaults defaulted defaulting defaulter defaulters bad "
+    "churn churned yes event flagged"
 )
 NEGATIVE = _set("0 negative negatives neg pay pays paid paying payer payers good stay stayed no non not")
 MONEY = _set(
-    "cost costs benefit benefits value gain gains loss losses saving savings payoff price revenue penalty profit $"
+    "cost costs benefit benefits value gain gains loss losses saving savings payoff price "
+    "revenue penalty profit $"
 )
 SCENARIO = _set("double doubled doubling 2x x2 twice scenario if alt alternative")
 BEST = _set("optimal optimum best opt max maximum highest chosen maximises maximizes maximising maximizing")
@@ -29,7 +31,8 @@ SCORE = _set("score scores risk p fit estimate")
 WORKING = _set("likelihood ll loglik residual residuals error errors squared correct rank")
 INTERCEPT = _set("intercept const constant b0 beta0")
 FILLER = _set(
-    "the a of at for to in per is my our 0 5 05 50 1 2 model m1 m2 base demo demographic demographics with ex ex1 "
+    "the a of at for to in per is my our 0 5 05 50 1 2 model m1 m2 base demo demographic "
+    "demographics with ex ex1 "
     "ex2 exercise ols logit score value rate count number n # of off total final k usd thousand thousands $ "
     "classification probability prob decision current"
 )
@@ -42,7 +45,8 @@ def words(text: str) -> list[str]:
 
 
 def has(text: str, vocabulary: Words) -> bool:
-    return not vocabulary.isdisjoint(words(text))
+    """A number on the end of a word is ignored: prob2 is a prob."""
+    return any(word in vocabulary or word.rstrip("0123456789") in vocabulary for word in words(text))
 
 
 def same_name(text: str) -> str:

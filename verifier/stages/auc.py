@@ -11,8 +11,9 @@ from core.counting import GRID, Ranking
 from verifier.audit import Audit, Work
 from verifier.parts import COUNTS
 from verifier.refs import Area
+from verifier.stages.causes import Causes, Verdict, close
 from verifier.stages.figures import Figures
-from verifier.stages.mismatch import Causes, Mismatch, Verdict, close, judge
+from verifier.stages.mismatch import Mismatch, judge
 
 BASIS = "your FPR and TPR columns"
 
@@ -176,7 +177,10 @@ MISTAKES = Causes[Strips]()
 @MISTAKES.add("auc-sign")
 def widths_backwards(case: Strips) -> Verdict:
     if case.is_worked_as(case.curve, signs=(-1,)):
-        return "An area cannot be negative: the widths are subtracted the wrong way round. Take the smaller FPR from the larger."
+        return (
+            "An area cannot be negative: the widths are subtracted the wrong way round. "
+            "Take the smaller FPR from the larger."
+        )
     return None
 
 
@@ -196,7 +200,10 @@ def area_above_the_curve(case: Strips) -> Verdict:
 @MISTAKES.add("auc-rectangles")
 def one_side_for_the_height(case: Strips) -> Verdict:
     if any(case.is_worked_as(case.curve, height) for height in (np.minimum, np.maximum)):
-        return "The strips are rectangles, as high as one TPR. Make them trapezoids: the height is the average of the two TPRs."
+        return (
+            "The strips are rectangles, as high as one TPR. Make them trapezoids: "
+            "the height is the average of the two TPRs."
+        )
     return None
 
 
@@ -214,7 +221,14 @@ def one_corner(case: Strips) -> Verdict:
     audit, work = case.audit, case.work
     if case.shift is not None or work.scores is None:
         return None
-    flags = [work.classes, (work.scores >= work.cutoff) * 1.0, (work.scores > work.cutoff) * 1.0]
+    flags = [
+        work.classes,
+        (work.scores >= work.cutoff).astype(float),
+        (work.scores > work.cutoff).astype(float),
+    ]
     if case.matches(*(_exact(audit, classes) for classes in flags)):
-        return "That is the AUC of the 0/1 flags at one cutoff. Add up the strips of the whole threshold table instead."
+        return (
+            "That is the AUC of the 0/1 flags at one cutoff. "
+            "Add up the strips of the whole threshold table instead."
+        )
     return None

@@ -6,18 +6,16 @@ from core.errors import InputError
 from verifier.audit import Audit, Work
 from verifier.book import Cell, CellError
 from verifier.outcomes import read_outcomes
-from verifier.parts import Column, Model
+from verifier.parts import DATA, Column, Model
 from verifier.reference import Reference
 from verifier.refs import Area
-from verifier.stages.mismatch import holds
+from verifier.stages.causes import holds
 from xl_addin.numerals import number
-
-STEP = "data"
 
 
 def report_data(audit: Audit, code: str, cell: Area, message: str, key: str = "") -> None:
     """Later stages are still judged, but a difference with no known cause is put down to this."""
-    audit.report(code, cell, message, STEP, key)
+    audit.report(code, cell, message, DATA, key)
     audit.data_is_sound = False
 
 
@@ -31,7 +29,7 @@ def read_outcome(audit: Audit) -> None:
         audit.is_test = book.numbers(audit.parts.is_train.area) == 0
     unread = np.flatnonzero(np.isnan(book.numbers(outcome.area)) | np.isnan(audit.y))
     is_spelt_out = len(unread) == len(cells) and not any(cell in ("0", "1") for cell in cells)
-    for at in unread:
+    for at in unread.tolist():
         if cells[at] is not None and not (is_spelt_out and np.isfinite(audit.y[at])):
             cell = outcome.area.nth(at)
             code = {str: "text-numbers", CellError: "error-cells"}.get(type(cells[at]), "data-changed")
@@ -67,7 +65,7 @@ def _odd_rows(audit: Audit, model: Model, column: Column) -> list[int]:
     """Where a predictor is no number. A row with a blank and no score was left out, which is no mistake."""
     book, parts = audit.book, audit.parts
     odd = np.isnan(book.numbers(column.area)) & np.isfinite(audit.y)
-    if not odd.any() or any(dummy.column == column and dummy.step != STEP for dummy in parts.dummies):
+    if not odd.any() or any(dummy.column == column and dummy.step != DATA for dummy in parts.dummies):
         return []
     if parts.layout != "generated":
         is_scored = np.isfinite(book.numbers(model.scores.area)) if model.scores else False

@@ -1,51 +1,36 @@
 """The dummy columns of a generated workbook. Another base level, or merged levels, is right too."""
 
+from functools import cache, partial
+
 import numpy as np
 
 from core.arrays import Floats
 from core.design import Category
 from verifier.audit import Audit
-from verifier.parts import Dummy
-from verifier.stages.mismatch import Causes, Mismatch, Verdict, judge, slipped_reference
+from verifier.parts import DATA, Dummy
+from verifier.stages.causes import Causes, Verdict
+from verifier.stages.mismatch import Mismatch, judge, slipped_reference
 from verifier.stages.terms import depends_only_on, levels_of
 from xl_addin.levels import fold
 
 
 def check_dummies(audit: Audit) -> None:
-    dummies = [dummy for dummy in audit.parts.dummies if dummy.step != "data" or audit.data_is_sound]
-    begun = [
-        dummy for dummy in dummies if any(cell is not None for cell in audit.book.cells(dummy.column.area))
-    ]
-    sources = {source: levels_of(audit, source) for source in {dummy.source for dummy in begun}}
-    for dummy in dummies:
-        if dummy not in begun:
+    """Those that were given are part of the data, and earn nothing by being right."""
+    levels = cache(partial(levels_of, audit))
+    for dummy in audit.parts.dummies:
+        held = audit.book.numbers(dummy.column.area)
+        if dummy.step != DATA and not np.isfinite(held).any() and audit.book.value(dummy.column.area) is None:
             audit.mark(dummy.step, "empty")
             continue
-        levels = sources[dummy.source]
-        right = (
-            np.isin(
-                levels.codes,
-                [at for at, level in enumerate(levels.levels) if fold(level) == fold(dummy.level)],
-            )
-            * 1.0
-        )
-        held = audit.book.numbers(dummy.column.area)
-        if np.array_equal(held, right) or _is_regrouped(audit, dummy, levels, right):
-            right = held
-        if dummy.step != "data" or right is not held:
-            what = f"{dummy.column.name} dummy"
-            judge(
-                Mismatch(
-                    audit,
-                    dummy.column.area,
-                    what,
-                    dummy.step,
-                    right,
-                    may_be_typed=True,
-                    sure=audit.data_is_sound,
-                ),
-                MISTAKES,
-            )
+        source = levels(dummy.source)
+        wanted = [at for at, level in enumerate(source.levels) if fold(level) == fold(dummy.level)]
+        right = np.isin(source.codes, wanted).astype(float)
+        if np.array_equal(held, right) or _is_regrouped(audit, dummy, source, right):
+            if dummy.step != DATA:
+                audit.mark(dummy.step, "done")
+        elif dummy.step != DATA or audit.data_is_sound:
+            what, basis = f"{dummy.column.name} dummy", f"the values of {dummy.source.name}"
+            judge(Mismatch(audit, dummy.column.area, what, dummy.step, right, basis=basis), MISTAKES)
 
 
 def _is_regrouped(audit: Audit, dummy: Dummy, levels: Category, right: Floats) -> bool:
@@ -67,7 +52,7 @@ MISTAKES.add("unanchored-reference")(slipped_reference)
 
 @MISTAKES.add("data-changed")
 def given_dummy_changed(case: Mismatch) -> Verdict:
-    if case.step == "data":
+    if case.step == DATA:
         case.audit.data_is_sound = False
         return (
             "It no longer agrees with the column that it is made from. Copy its formula from a fresh starter."
@@ -78,5 +63,8 @@ def given_dummy_changed(case: Mismatch) -> Verdict:
 @MISTAKES.add("unexplained")
 def matches_no_row(case: Mismatch) -> Verdict:
     if case.wrong.sum() > 1 and case.matches(0):
-        return "The column is 0 in every row, so the level in its formula matches nothing. Spell it as in the data, and put no quotes round a number."
+        return (
+            "The column is 0 in every row, so the level in its formula matches nothing. "
+            "Spell it as in the data, and put no quotes round a number."
+        )
     return None

@@ -10,8 +10,8 @@ from core.design import Column as Given
 from verifier.audit import Audit
 from verifier.locate.words import same_name
 from verifier.parts import Column
+from verifier.stages.causes import close, holds, shown
 from verifier.stages.data import report_data
-from verifier.stages.mismatch import close, holds, shown
 from verifier.stages.terms import levels_of
 from workbook_templates.dataset import Dataset
 from xl_addin.levels import fold
@@ -47,10 +47,9 @@ def match_columns(audit: Audit) -> None:
             for column in audit.parts.data
             if column not in (audit.parts.outcome, *audit.columns.values())
         ]
-        if source.name not in audit.columns:
-            audit.columns |= {
-                source.name: column for column in spare[::-1] if _is_alike(_pair(audit, column, source))
-            }
+        alike = (column for column in spare if _is_alike(_pair(audit, column, source)))
+        if source.name not in audit.columns and (column := next(alike, None)):
+            audit.columns[source.name] = column
 
 
 def _is_alike(pair: Pair) -> bool:
@@ -99,7 +98,11 @@ def _pairs(audit: Audit, dataset: Dataset) -> list[Pair]:
     ]
     if audit.parts.is_train:
         pairs.append(
-            _pair(audit, audit.parts.is_train, Numeric(audit.parts.is_train.name, dataset.is_train * 1.0))
+            _pair(
+                audit,
+                audit.parts.is_train,
+                Numeric(audit.parts.is_train.name, dataset.is_train.astype(float)),
+            )
         )
     if audit.parts.layout == "generated":
         return [pair for pair in pairs if not (audit.found("text-numbers") and _has_text(audit, pair))]
@@ -110,7 +113,7 @@ def _has_text(audit: Audit, pair: Pair) -> bool:
     is_number = isinstance(pair.source, Numeric) and pair.column != audit.parts.outcome
     return (
         is_number
-        and (pair.held < 0).any()
+        and bool((pair.held < 0).any())
         and any(isinstance(cell, str) for cell in audit.book.cells(pair.column.area))
     )
 
@@ -150,7 +153,10 @@ def _compare(audit: Audit, pairs: list[Pair], kept: Bools) -> None:
     culprit, row = _culprit(pairs, strangers)
     cell, name = culprit.column.area.nth(row), culprit.column.name
     if np.array_equal(np.sort(culprit.held), np.sort(culprit.given)):
-        message = f"The values of {name} are no longer in their own rows, as when one column is sorted alone. {MEND} Sort whole rows only."
+        message = (
+            f"The values of {name} are no longer in their own rows, as when one column is sorted "
+            f"alone. {MEND} Sort whole rows only."
+        )
     else:
         rows = "This row is" if strangers.sum() == 1 else f"This row and {strangers.sum() - 1:,} more are"
         message = f"{rows} not among those handed out: {name} was changed. {MEND}"
@@ -199,4 +205,7 @@ def _given_value(culprit: Pair, pairs: list[Pair], row: int) -> str:
     ):
         return ""
     source = culprit.source
-    return f"It was {shown(source.levels[source.codes[row]] if isinstance(source, Category) else source.values[row])}."
+    return (
+        "It was "
+        f"{shown(source.levels[source.codes[row]] if isinstance(source, Category) else source.values[row])}."
+    )

@@ -7,8 +7,9 @@ import numpy as np
 from core.arrays import Floats
 from core.counting import share
 from verifier.parts import COUNTS
+from verifier.stages.causes import Causes, Verdict
 from verifier.stages.figures import Figures
-from verifier.stages.mismatch import Causes, Mismatch, Verdict, judge
+from verifier.stages.mismatch import Mismatch, judge
 
 NAMES = {  # in the order that they may be worked from one another
     "accuracy": "accuracy",

@@ -1,64 +1,21 @@
-"""Comparing cells with what they should hold, and finding the cause of a difference.
+"""Comparing cells with what they should hold, and finding the cause of a difference."""
 
-A stage lists its mistakes in a `Causes`. Each is a function that works out what that mistake
-would give, and returns its message if the workbook matches. The first match is the finding.
-"""
-
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core.arrays import Bools, Floats
 from verifier.audit import Audit
-from verifier.book import Cell, CellError
 from verifier.precedents import precedents
 from verifier.refs import Area
-from xl_addin.terms import quoted
+from verifier.stages.causes import TOLERANCE, Causes, Verdict, close, key
+from verifier.stages.oddities import Oddity, explain_cell
 
-TOLERANCE = 1e-9
 ROUNDED_PLACES = (3, 4, 5, 6)  # a rate or an amount may be kept to so many decimals
-
-
-class Blame(NamedTuple):
-    """A message about another cell than the first that differs."""
-
-    cell: Area
-    message: str
-
-
-Case = TypeVar("Case")
-Verdict = str | Blame | None
-
-
-class Causes(Generic[Case]):
-    def __init__(self) -> None:
-        self.listed: list[tuple[str, Callable[[Case], Verdict]]] = []
-
-    def add(self, code: str) -> Callable[[Callable[[Case], Verdict]], Callable[[Case], Verdict]]:
-        def register(recognise: Callable[[Case], Verdict]) -> Callable[[Case], Verdict]:
-            self.listed.append((code, recognise))
-            return recognise
-
-        return register
-
-    def report(self, case: Case, audit: Audit, cell: Area, step: str, key: str = "") -> bool:
-        """Report the first cause that fits, if any does."""
-        for code, recognise in self.listed:
-            verdict = recognise(case)
-            if isinstance(verdict, Blame):
-                own_key = key if verdict.cell == cell else ""
-                audit.report(
-                    code, verdict.cell, f"{holds(audit, verdict.cell)} {verdict.message}", step, own_key
-                )
-            elif verdict:
-                audit.report(code, cell, f"{holds(audit, cell)} {verdict}", step, key)
-            if verdict:
-                return True
-        return False
 
 
 @dataclass
@@ -152,6 +109,8 @@ def judge(case: Compared, causes: Causes[Compared] | None = None) -> Floats | No
         case.audit.mark(case.step, "not checked")
     elif not (causes and causes.report(case, case.audit, case.cell, case.step, case.key)):
         explain(case)
+    if np.isnan(case.held[case.wrong]).any():
+        case.audit.errors.update(error for _, error in case.audit.book.errors(case.area))
     return case.held
 
 
@@ -235,90 +194,6 @@ def _is_in_row(audit: Audit, area: Area) -> bool:
     return area.height <= 2 and any(map(area.overlaps, [*tables, *(c.area for c in audit.parts.data)]))
 
 
-@dataclass
-class Oddity:
-    """A wrong cell that no mistake of its stage explains."""
-
-    audit: Audit
-    cell: Area
-    what: str
-    basis: str
-    right: float
-    is_typed: bool
-    others: int  # how many more cells are wrong with it
-
-    @property
-    def value(self) -> Cell:
-        return self.audit.book.value(self.cell)
-
-    @property
-    def more(self) -> str:
-        cells = "cell is" if self.others == 1 else "cells are"
-        return f" {self.others:,} more {cells} wrong with it." if self.others else ""
-
-
-def explain_cell(oddity: Oddity, step: str) -> None:
-    """An error spreads to every cell that reads it, so each kind is reported where it first shows."""
-    audit, value = oddity.audit, oddity.value
-    if isinstance(value, CellError) and value.value in audit.errors:
-        audit.mark(step, "not checked")
-    else:
-        ANY_CELL.report(oddity, audit, oddity.cell, step, key(oddity.what, oddity.right))
-
-
-ANY_CELL = Causes[Oddity]()
-ERRORS = {
-    "#DIV/0!": "Its formula divides by a cell that is empty or 0: check what it divides by.",
-    "#NAME?": "Its formula has a misspelt function or name, or needs an add-in that was not loaded.",
-    "#REF!": "Its formula points at a cell that was deleted or lies outside its range: point it again.",
-    "#VALUE!": "Its formula meets text, or ranges of unequal size: check each range.",
-    "#N/A": "Its formula looks for something that is not there: check what it looks up, and where.",
-    "#NUM!": "Its formula was given a number that it cannot use: check its inputs.",
-}
-
-
-@ANY_CELL.add("error-cells")
-def an_error(case: Oddity) -> Verdict:
-    if isinstance(case.value, CellError):
-        mend = ERRORS.get(case.value.value, "Step through its formula with Evaluate Formula.")
-        return f"The {case.what} should be a number.{case.more} {mend}"
-    return None
-
-
-@ANY_CELL.add("text-numbers")
-def text_for_a_number(case: Oddity) -> Verdict:
-    if isinstance(case.value, str):
-        return (
-            f"That is text, and the {case.what} should be a number.{case.more} Take off any quotes or TEXT()."
-        )
-    return None
-
-
-@ANY_CELL.add("pasted-values")
-def typed_over(case: Oddity) -> Verdict:
-    if case.is_typed:
-        return (
-            f"It is a typed or pasted value, and not the {case.what} that {case.basis} give.{case.more} "
-            "Put a formula there."
-        )
-    return None
-
-
-@ANY_CELL.add("stale-values")
-def out_of_date(case: Oddity) -> Verdict:
-    if case.audit.stale(case.cell, case.right):
-        return (
-            "Its formula gives something else now: the results were saved without being recalculated. "
-            "Set Formulas > Calculation Options to Automatic, and save again."
-        )
-    return None
-
-
-@ANY_CELL.add("unexplained")
-def none_of_these(case: Oddity) -> Verdict:
-    return f"That is not the {case.what} that {case.basis} give.{case.more} Work it again from those."
-
-
 def report_pasted(audit: Audit) -> None:
     """One finding for all right answers that lack a formula, though each of their steps is wrong."""
     if not audit.pasted:
@@ -336,24 +211,3 @@ def report_pasted(audit: Audit) -> None:
     audit.report("pasted-values", area, message, step)
     for _, other_step in others:
         audit.mark(other_step, "wrong")
-
-
-def close(held: ArrayLike, right: ArrayLike, tolerance: float = TOLERANCE) -> Bools:
-    return np.isclose(held, right, rtol=TOLERANCE, atol=tolerance)
-
-
-def holds(audit: Audit, cell: Area) -> str:
-    value = audit.book.value(cell)
-    return f"{cell.address} is empty." if value is None else f"{cell.address} holds {shown(value)}."
-
-
-def key(what: str, right: float) -> str:
-    return f"The right {what} is {shown(right)}." if np.isfinite(right) else ""
-
-
-def shown(value: Cell) -> str:
-    if isinstance(value, CellError):
-        return str(value.value)
-    if isinstance(value, bool):
-        return str(value).upper()
-    return f"{value + 0.0:,.8g}" if isinstance(value, float | int | np.number) else quoted(str(value))

@@ -1,4 +1,4 @@
-"""The scores, judged on the student's own coefficients, and the 0/1 flags, judged on those scores."""
+"""The scores, judged on the student's own coefficients."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,21 +12,13 @@ from verifier.linear import implied_coefficients, linear, link
 from verifier.locate.coefficients import unlabelled_regression
 from verifier.locate.columns import sources
 from verifier.parts import Column
-from verifier.precedents import reach, reads
-from verifier.stages.coefficients import EXACT, SOLVER, check_coefficients, is_rounded
-from verifier.stages.mismatch import (
-    Causes,
-    Mismatch,
-    Oddity,
-    Verdict,
-    explain_cell,
-    holds,
-    judge,
-    slipped_reference,
-    stuck_reference,
-)
-
-EITHER_WAY = 1e-12  # a score this near a threshold may fall on either side
+from verifier.precedents import reach
+from verifier.stages.causes import Causes, Verdict, holds
+from verifier.stages.coefficient_mistakes import is_rounded
+from verifier.stages.coefficients import check_coefficients
+from verifier.stages.fitted import EXACT, SOLVER
+from verifier.stages.mismatch import Mismatch, judge, slipped_reference, stuck_reference
+from verifier.stages.oddities import Oddity, explain_cell
 
 
 @dataclass(kw_only=True)
@@ -65,7 +57,7 @@ def check_scores(audit: Audit, work: Work) -> None:
         audit.mark(step, "not checked")
         return
     case = _scores_case(audit, work, column, step)
-    if case.wrong.any() and (second := _second_fit(audit, work, column)):
+    if case.wrong.any() and not another_models_scores(case) and (second := _second_fit(audit, work, column)):
         case = _scores_case(audit, second, column, step)
     _report_gaps(case)
     if case.wrong.any() and case.work.kind == "ols" and case.matches(case.right.clip(0, 1)):
@@ -166,7 +158,10 @@ MISTAKES = Causes[Scores]()
 @MISTAKES.add("outcome-as-predictor")
 def copies_the_outcome(case: Scores) -> Verdict:
     if case.matches(case.audit.y):
-        return "Every score equals the outcome, so the outcome was used to predict itself. Use only the predictors."
+        return (
+            "Every score equals the outcome, so the outcome was used to predict itself. "
+            "Use only the predictors."
+        )
     return None
 
 
@@ -175,7 +170,8 @@ def squeezed_ols(case: Scores) -> Verdict:
     if case.work.kind == "ols" and case.matches(expit(case.linear), expit(-case.linear)):
         return (
             "This is an OLS score put through the logistic function, which squeezes every score into "
-            "about 0.5 to 0.73 and does not make a logit. An OLS score is already the probability: take out the EXP."
+            "about 0.5 to 0.73 and does not make a logit. An OLS score is already the probability: "
+            "take out the EXP."
         )
     return None
 
@@ -185,7 +181,10 @@ def not_squeezed(case: Scores) -> Verdict:
     if case.work.kind == "logit" and case.matches(
         case.linear, -case.linear, np.exp(case.linear.clip(max=700))
     ):
-        return "This is the logit's log-odds or odds, not a probability. Turn log-odds x into one with 1/(1+EXP(-x))."
+        return (
+            "This is the logit's log-odds or odds, not a probability. "
+            "Turn log-odds x into one with 1/(1+EXP(-x))."
+        )
     return None
 
 
@@ -204,12 +203,13 @@ def upside_down(case: Scores) -> Verdict:
 @MISTAKES.add("wrong-model")
 def another_models_scores(case: Scores) -> Verdict:
     for other in case.audit.works:
-        if other is not case.work and other.coef is not None:
-            copied = case.matches(link(other.kind, linear(other.X, other.coef)))
-            if copied or (case.used[case.misused].any() and case.uses_only(np.append(other.coef, 0))):
-                return (
-                    "It is worked from the other model's coefficients. Point the formula at this model's own."
-                )
+        if other.model.suffix == case.work.model.suffix or other.coef is None:
+            continue
+        theirs = link(other.kind, linear(other.X, other.coef)) if other.scores is None else other.scores
+        if case.matches(theirs) or (
+            case.used[case.misused].any() and case.uses_only(np.append(other.coef, 0))
+        ):
+            return "It is worked from the other model's coefficients. Point the formula at this model's own."
     return None
 
 
@@ -246,7 +246,10 @@ def on_the_wrong_columns(case: Scores) -> Verdict:
 @MISTAKES.add("rounded-coefficients")
 def typed_in_rounded(case: Scores) -> Verdict:
     if is_rounded(case.used, case.coef, case.misused):
-        return "The formula uses rounded coefficients. Point at the cells that hold them, to get all their digits."
+        return (
+            "The formula uses rounded coefficients. "
+            "Point at the cells that hold them, to get all their digits."
+        )
     return None
 
 
@@ -262,114 +265,8 @@ def term_subtracted(case: Scores) -> Verdict:
 @MISTAKES.add("unanchored-reference")
 def only_the_first_row_is_right(case: Scores) -> Verdict:
     if not case.audit.book.full and not case.wrong[0] and case.wrong.mean() > 0.5:
-        return "Only the first score is right, as when a $ is missing. Anchor the coefficients, and fill down again."
-    return None
-
-
-@dataclass(kw_only=True)
-class Flags(Mismatch):
-    work: Work
-    scores: Floats
-
-    def flags(self, scores: Floats | None, cutoff: float) -> bool:
-        """Whether the column is these scores cut there."""
-        return scores is not None and self.matches(scores >= cutoff, scores > cutoff)
-
-
-def check_flags(audit: Audit, work: Work) -> None:
-    if work.model.classes is None:
-        return
-    area, step = work.model.classes.area, work.step("scores")
-    scores = np.full(len(audit.y), np.nan) if work.scores is None else work.scores
-    work.cutoff = _cutoff_in_effect(audit, work, scores, audit.book.numbers(area))
-    right, also = (
-        np.where(np.isnan(scores), np.nan, scores >= work.cutoff + side) for side in (-EITHER_WAY, EITHER_WAY)
-    )
-    basis = "this row's score and the cutoff"
-    case = Flags(audit, area, "flag", step, right, [also], basis=basis, work=work, scores=scores)
-    work.classes = judge(case, FLAG_MISTAKES)
-
-
-def _cutoff_in_effect(audit: Audit, work: Work, scores: Floats, flags: Floats) -> float:
-    """A formula may divide a percentage by 100, or hold the only cutoff there is as a number."""
-    highest_passed, lowest_flagged = _gap(scores, flags)
-    if (
-        not -np.inf < highest_passed < lowest_flagged < np.inf
-        or highest_passed <= work.cutoff <= lowest_flagged
-    ):
-        return work.cutoff
-    if highest_passed <= work.cutoff / 100 <= lowest_flagged and is_percent(work.cutoff):
-        return work.cutoff / 100
-    if work.model.cutoff or audit.parts.cutoff:
-        return work.cutoff
-    middle = (highest_passed + lowest_flagged) / 2
-    return next(
-        (cut for n in range(1, 9) if highest_passed < (cut := round(middle, n)) <= lowest_flagged), middle
-    )
-
-
-def _gap(scores: Floats, flags: Floats) -> tuple[float, float]:
-    """The highest score that is not flagged, and the lowest that is."""
-    known = ~np.isnan(scores)
-    passed, flagged = scores[known & (flags == 0)], scores[known & (flags == 1)]
-    return float(passed.max(initial=-np.inf)), float(flagged.min(initial=np.inf))
-
-
-def check_cutoff(audit: Audit, work: Work) -> None:
-    """A cutoff that is still a percentage when it meets the scores."""
-    cell = work.model.cutoff or audit.parts.cutoff
-    if cell and is_percent(work.cutoff) and work.scores is not None and not (work.scores > work.cutoff).any():
-        message = (
-            f"{cell.address} holds {work.cutoff:g}, but scores run from about 0 to 1, so nobody is flagged. "
-            f"Write {work.cutoff:g}% as {work.cutoff / 100:g}."
-        )
-        audit.report("threshold-scale", cell, message, work.step("scores"))
-
-
-def is_percent(threshold: float) -> bool:
-    return 2 < threshold <= 200
-
-
-FLAG_MISTAKES = Causes[Flags]()
-
-
-@FLAG_MISTAKES.add("class-reversed")
-def flags_the_low_scores(case: Flags) -> Verdict:
-    if case.matches(1 - case.right, 1 - case.also[0]):
         return (
-            "The flags are the wrong way round. Give 1 to a score at or above the cutoff, and 0 to the rest."
+            "Only the first score is right, as when a $ is missing. "
+            "Anchor the coefficients, and fill down again."
         )
-    return None
-
-
-FLAG_MISTAKES.add("unanchored-reference")(slipped_reference)
-FLAG_MISTAKES.add("unanchored-reference")(stuck_reference)
-
-
-@FLAG_MISTAKES.add("wrong-model")
-def flags_another_models_scores(case: Flags) -> Verdict:
-    if any(
-        case.flags(other.scores, case.work.cutoff) for other in case.audit.works if other is not case.work
-    ):
-        return "These flags come from the other model's scores. Point the formula at this model's own."
-    return None
-
-
-@FLAG_MISTAKES.add("threshold-scale")
-def cut_at_a_percentage(case: Flags) -> Verdict:
-    cutoff = case.work.cutoff
-    if case.wrong.sum() > 1 and (
-        case.flags(case.scores, cutoff * 100) or case.flags(case.scores, cutoff / 100)
-    ):
-        return "The scores and the cutoff are compared on different scales, like 0.5 and 50. Keep both from 0 to 1."
-    return None
-
-
-@FLAG_MISTAKES.add("fixed-threshold")
-def cut_somewhere_else(case: Flags) -> Verdict:
-    cutoff = case.work.model.cutoff or case.audit.parts.cutoff
-    highest_passed, lowest_flagged = _gap(case.scores, case.held)
-    is_a_cut = highest_passed < lowest_flagged and np.isin(case.held[case.judged], (0, 1)).all()
-    if cutoff and is_a_cut and not case.typed[case.first] and not reads(case.audit.book, case.cell, cutoff):
-        return f"The formula does not use the cutoff in {cutoff}. Compare the score with that cell."
     return None

@@ -121,6 +121,9 @@ def check_terms(audit: Audit, work: Work) -> bool:
             audit.report("outcome-as-predictor", cell, message, step)
             return False
     if model.lacks:
-        message = f"The model leaves out {', '.join(model.lacks)}. Put every predictor that the lab lists in the X range, and fit again."
+        message = (
+            f"The model leaves out {', '.join(model.lacks)}. "
+            "Put every predictor that the lab lists in the X range, and fit again."
+        )
         audit.report("predictor-missing", anchor, message, step)
     return not model.lacks
