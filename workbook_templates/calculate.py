@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 import formualizer
 
@@ -60,11 +61,14 @@ class Engine:
         not_available = formualizer.LiteralValue.error("Na", None)
         for sheet in book.sheets:
             self.cells.add_sheet(sheet.name)
-            for place, cell in sheet.cells.items():
-                if not isinstance(cell.content, Formula | None):
-                    self.cells.set_value(sheet.name, *place, cell.content)
-            for place, value in supplied[sheet.name].items():
-                self.cells.set_value(sheet.name, *place, not_available if value == NOT_AVAILABLE else value)
+            known = {
+                place: cell.content
+                for place, cell in sheet.cells.items()
+                if not isinstance(cell.content, Formula | None)
+            }
+            for top, column, values in _runs_down(known | supplied[sheet.name]):
+                rows = [[not_available if value == NOT_AVAILABLE else value] for value in values]
+                self.cells.set_values_batch(sheet.name, top, column, rows)
 
     def spelt_out(self, formula: str, row: int) -> str:
         """The formula with plain references for its names and table columns.
@@ -103,6 +107,14 @@ def _supplied(sheet: Sheet) -> Iterator[tuple[tuple[int, int], Value]]:
                 for column, value in enumerate(values, left):
                     missing = isinstance(value, float) and not math.isfinite(value)
                     yield (row, column), NOT_AVAILABLE if missing else value
+
+
+def _runs_down(values: Results) -> Iterator[tuple[int, int, list[Value]]]:
+    """(top row, column, values) for each unbroken run. Setting cells singly takes quadratic time."""
+    places = enumerate(sorted(values, key=lambda place: place[::-1]))
+    for _, run in groupby(places, key=lambda item: (item[1][1], item[1][0] - item[0])):
+        cells = [place for _, place in run]
+        yield *cells[0], [values[place] for place in cells]
 
 
 def _listed(column: DataColumn, height: int) -> list[Value]:

@@ -64,6 +64,7 @@ class Lesson:
         # To end the criteria of a COUNTIFS or SUMIFS with:
         self.train = f",{self.column(self.split)},1" if self.split else ""
         self.test = f",{self.column(self.split)},0" if self.split else ""
+        self.points = _points(lab, self.steps)
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -109,3 +110,9 @@ class Lesson:
         """The label for any figure that comes from the rows the model was fitted to."""
         rows = "the train rows, which the model was" if self.split else "the same rows that the model was"
         return f"In-sample: these figures come from {rows} fitted to, so they flatter it a little."
+
+
+def _points(lab: Lab, steps: list[Step]) -> dict[str, float]:
+    """The marks for each step: 1, unless `[points]` names it, or its kind for every model."""
+    marks = lab.points_for({step.id: 1.0 for step in steps} | {step.kind: 1.0 for step in steps})
+    return {step.id: marks[step.id if step.id in lab.points else step.kind] for step in steps}

@@ -62,7 +62,7 @@ def _key_line(sheet: Sheet, label: str, role: Role, meaning: str) -> None:
 def _describe_data(sheet: Sheet, lesson: Lesson) -> None:
     lab, dataset = lesson.lab, lesson.dataset
     sheet.heading("The data")
-    sheet.text(f"{len(dataset):,} {lab.cases}, from {'a ' * dataset.synthetic}{dataset.source}.")
+    sheet.text(origin(lesson))
     for note in notes(lesson):
         sheet.text(note)
     other, event = lab.outcome.names
@@ -86,6 +86,11 @@ def _levels(category: Category) -> str:
     others = category.levels[1:]
     listed = ", ".join(others[:LEVELS_SHOWN]) + (" and the rest" if others[LEVELS_SHOWN:] else "")
     return f"Dummy columns compare {listed} with {category.levels[0]}." if others else "It has one value."
+
+
+def origin(lesson: Lesson) -> str:
+    dataset = lesson.dataset
+    return f"{len(dataset):,} {lesson.lab.cases}, from {'a ' * dataset.synthetic}{dataset.source}."
 
 
 def notes(lesson: Lesson) -> list[str]:

@@ -1,0 +1,58 @@
+"""`logitsheet build`: write a lab's starter and key, then cross-check the key."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from core.errors import InputError
+from xl_addin.hosts import Host
+
+
+def build(
+    lab: Annotated[str, typer.Argument(help="lab10, churn, or the path of a lab.toml.")] = "lab10",
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The table to use, in place of the lab's own.")
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")] = Path("lab"),
+    addin: Annotated[Host | None, typer.Option(help="Add a sheet of add-in calls for this host.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that hold someone's work.")] = False,
+) -> None:
+    """Write a starter workbook, its answer key and what marking needs; then cross-check the key."""
+    from rich.progress import Progress
+
+    from verifier.report.terminal import print_result
+    from verifier.verify import verify
+    from workbook_templates.dataset import load_dataset
+    from workbook_templates.handout import KEY, STARTER, lab_files, write_folder
+    from workbook_templates.lab_file import load_lab
+    from workbook_templates.lesson import Lesson
+    from workbook_templates.sheets.start import notes, origin
+
+    chosen = load_lab(lab)
+    with Progress(transient=True) as bars:
+        bar = bars.add_task("Reading the data", total=None)
+        dataset = load_dataset(chosen, data)
+        lesson = Lesson(chosen, dataset, addin)
+        files = lab_files(lesson)
+        _protect(data or (None if chosen.stored else chosen.data), [out / name for name in files])
+        bars.update(bar, description="Writing the workbooks", total=1)
+        write_folder(out, files, force, lambda share: bars.update(bar, completed=share))
+
+    print(f"Wrote {out / STARTER} and {out / KEY}: {origin(lesson)}")
+    print("Hand out only the starter. Keep lab.toml and data.csv beside the key, for marking.")
+    if dataset.synthetic:
+        print("These rows are synthetic, and the workbooks say so. Give --data FILE to use real ones.")
+    for note in notes(lesson):
+        print(note)
+    with Progress(transient=True) as bars:
+        bars.add_task("Cross-checking the key", total=None)
+        result = verify(out / KEY, chosen, dataset)
+    print_result(result)
+    raise typer.Exit(result.exit_code)
+
+
+def _protect(source: Path | None, outputs: list[Path]) -> None:
+    """The stored copy has only the columns in use, so not even --force may put it over the original."""
+    if source and any(path.exists() and path.samefile(source) for path in outputs):
+        raise InputError(f"Building there would replace {source}, which is the data. Choose another --out.")
