@@ -12,6 +12,7 @@ HEADERS = (
     "F, then freedom",
     "SS model, then residual",
 )
+NO_CONSTANT = "(LINEST's own constant, switched off)"
 
 
 def on_its_side(arguments: str) -> str:

@@ -32,12 +32,13 @@ class NewtonFormulas:
         )
         return f"({coefs[0]}{''.join(terms)})"
 
-    def regression(self, coefs: Sequence[str]) -> str:
+    def regression(self, coefs: Sequence[str], centred: bool = True) -> str:
         """LINEST's arguments for the step from `coefs`."""
         eta, only = self.log_odds(coefs), f"{self.train}*" if self.train else ""
         residual = f"{only}(2*{self.y}-1)*EXP(1)^((0.5-{self.y})*{eta})"
-        centred = f"{only}({self.block}*TRANSPOSE(Logit_Keep)-TRANSPOSE(Logit_Centres))"
-        return f"{residual},{centred}/(EXP(0.5)^{eta}+EXP(-0.5)^{eta}),FALSE"
+        shift = "Logit_Centres" if centred else "Logit_Keep-1"
+        x = f"{only}({self.block}*TRANSPOSE(Logit_Keep)-TRANSPOSE({shift}))"
+        return f"{residual},{x}/(EXP(0.5)^{eta}+EXP(-0.5)^{eta}),FALSE"
 
     def total(self, per_row: str) -> str:
         """The sum over the rows that are fitted."""

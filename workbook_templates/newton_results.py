@@ -15,6 +15,7 @@ class Step:
 
     change: Floats
     errors: Floats  # the logit's own, which are LINEST's over its error of y
+    intercept_error: float  # where the predictors are 0, and not at their centres
     ss_total: float
     ss_residual: float
 
@@ -47,4 +48,6 @@ class Climb:
             return None
         inverse = np.linalg.inv(triangle[:-1, :-1])
         errors = np.linalg.norm(inverse, axis=1)
-        return Step(inverse @ triangle[:-1, -1], errors, float(residual @ residual), triangle[-1, -1] ** 2)
+        at_zero = float(np.linalg.norm(np.append(1, -self.centres) @ inverse))
+        sums = float(residual @ residual), float(triangle[-1, -1] ** 2)
+        return Step(inverse @ triangle[:-1, -1], errors, at_zero, *sums)

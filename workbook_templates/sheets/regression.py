@@ -70,7 +70,7 @@ def _add_linest(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
             lesson.column(lesson.before(model.columns[0]), model.columns[-1]),
         )
         arguments = f"{lesson.y}*{train},{block}*{train},FALSE"
-        labels.append("(LINEST's own constant, switched off)")
+        labels.append(linest.NO_CONSTANT)
     else:
         arguments = f"{lesson.y},{lesson.column(model.columns[0], model.columns[-1])},TRUE"
     formula = "=" + linest.on_its_side(arguments)
