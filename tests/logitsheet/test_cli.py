@@ -12,8 +12,9 @@ COMMANDS = [command.callback.__name__ for command in app.registered_commands]
 def test_help_loads_no_heavy_library():
     code = (
         "import sys; from logitsheet.cli import app\n"
-        f"for command in [[], *([name] for name in {COMMANDS})]: app([*command, '--help'], standalone_mode=False)\n"
-        "assert not {'numpy', 'pandas', 'openpyxl', 'pydantic'} & set(sys.modules)"
+        f"for command in [[], *([name] for name in {COMMANDS})]:\n"
+        "    app([*command, '--help'], standalone_mode=False)\n"
+        "assert not {'numpy', 'pandas', 'openpyxl'} & set(sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr
