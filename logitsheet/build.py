@@ -27,6 +27,7 @@ def build(
     from workbook_templates.handout import KEY, STARTER, lab_files, write_folder
     from workbook_templates.lab_file import load_lab
     from workbook_templates.lesson import Lesson
+    from workbook_templates.points import points
     from workbook_templates.sheets.start import notes, origin
 
     chosen = load_lab(lab)
@@ -34,6 +35,7 @@ def build(
         bar = bars.add_task("Reading the data", total=None)
         dataset = load_dataset(chosen, data)
         lesson = Lesson(chosen, dataset, addin)
+        points(chosen, lesson.steps)  # a wrong step in [points] should not wait for marking to be found
         files = lab_files(lesson)
         _protect(data or (None if chosen.stored else chosen.data), [out / name for name in files])
         bars.update(bar, description="Writing the workbooks", total=1)

@@ -1,7 +1,8 @@
 """The steps of a lab and the answers that each asks for: the words that sheets and marking share.
 
 Every answer is a defined name or a table column, so it is found after a student moves things.
-With a train/test split, everything but the `holdout` step is worked on the train rows.
+With a train/test split, choices are made on the train rows. The steps that judge them use the test
+rows: `holdout`, `payoff`, and those of the calibration and lift sheets.
 """
 
 from collections.abc import Iterator
@@ -54,6 +55,13 @@ HOLDOUT = {  # on the test rows, at Optimal_Threshold
     "Test_FN": "test_fn",
     "Test_Net": "test_net",
 }
+TUNED = {"Tuned_Net": "tuned_net", "Tuned_Threshold": "tuned_threshold"}  # the best row of ProfitTable
+RULES = {  # one column each: at Cutoff, Break_Even and Tuned_Threshold, then flagging all and none
+    "Rule_TP": "rule_tp",
+    "Rule_FP": "rule_fp",
+    "Rule_Net": "rule_net",
+}
+BUDGET = {"Best_K": "best_k", "Best_K_Positives": "best_k_positives", "Best_K_Net": "best_k_net"}
 COUNT_COLUMNS = ("TP", "FP", "TN", "FN")
 RATE_COLUMNS = ("Precision", "Recall", "F1", "FPR", "TPR")
 QUESTION_PREFIX = "Answer_"  # of a written answer's box; its question is in the cell to the left
@@ -97,6 +105,7 @@ def steps(manifest: Manifest) -> list[Step]:
         found += _curve_steps(model, curves)
     found.append(Step("recall_target", first, curves, "Reach a recall target", _named(RECALL_TARGET, first)))
     found += _money_steps(manifest, first, curves + 1)
+    found += _decision_steps(manifest, first, curves + 2)
     return found
 
 
@@ -128,6 +137,32 @@ def _money_steps(manifest: Manifest, model: Model, exercise: int) -> Iterator[St
         yield Step("scenario", model, exercise, "Make a miss cost more", scenario)
     if manifest.split:
         yield Step("holdout", model, exercise, "Try the threshold on the test rows", _named(HOLDOUT, model))
+
+
+def _decision_steps(manifest: Manifest, model: Model, first_exercise: int) -> Iterator[Step]:
+    """The optional sheets, an exercise each. They work from `manifest.decision_score`."""
+
+    def table(name: str, *columns: str) -> tuple[Answer, ...]:
+        return tuple(Answer(f"{name}Table", f"{name} {c}".lower().replace(" ", "_"), c) for c in columns)
+
+    sheets = {
+        "profit": (
+            ("profit", "Draw the profit curve", table("Profit", "TP", "FP", "Net")),
+            ("tuned", "Tune the threshold", _named(TUNED, model)),
+            ("payoff", "Count the money under five rules", _named(RULES, model)),
+        ),
+        "calibration": (
+            ("calibration", "Bin the scores", table("Calibration", "Rows", "Mean score", "Actual rate")),
+            ("brier", "Find the Brier score", _named({"Brier_Score": "brier"}, model)),
+        ),
+        "lift": (
+            ("lift", "Work out gain and lift", table("Lift", "Positives", "Gain", "Lift")),
+            ("budget", "Choose the best k under a budget", _named(BUDGET, model)),
+        ),
+    }
+    wanted = (parts for name, parts in sheets.items() if name in manifest.sheets)
+    for exercise, parts in enumerate(wanted, first_exercise):
+        yield from (Step(kind, model, exercise, title, answers) for kind, title, answers in parts)
 
 
 def _named(quantities: dict[str, str], model: Model) -> tuple[Answer, ...]:

@@ -51,6 +51,7 @@ class Arrangement:
         self.tests: dict[str, tuple[str, str]] = {}  # a dummy's source column, and its level in a formula
         self.columns = [DataColumn(self.outcome, dataset.y)]
         self.models = [self._model(name, columns) for name, columns in dataset.models.items()]
+        self.logit_score = self._unique(f"{self.outcome}_logit")
         self.columns[:0] = [
             DataColumn(self.headers[name], column.values if isinstance(column, Numeric) else column)
             for name, column in self._sources.items()
@@ -103,7 +104,7 @@ class Arrangement:
         """With a split, a run follows the train column, which LINEST then takes for the constant."""
         self._runs.append({})
         if self.split:
-            train = DataColumn(self.split, self._dataset.is_train * 1.0)
+            train = DataColumn(self.split, self._dataset.is_train.astype(float))
             self.columns.append(self._copy(train, suffix) if suffix else train)
 
     def _column(self, term: Term, suffix: str) -> DataColumn:

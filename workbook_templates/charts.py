@@ -19,8 +19,8 @@ from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphPrope
 from workbook_templates.cells import Area, Value
 from workbook_templates.styles import BLUE, GREEN, GREY, INK, ORANGE, RULE
 
-CHART_ROWS = 21
-WIDTH_CM, HEIGHT_CM = 12.2, 10.4
+CHART_ROWS = 20
+WIDTH_CM, HEIGHT_CM = 12, 11.5
 POINT = 12700  # EMU
 
 

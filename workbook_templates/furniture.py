@@ -3,8 +3,9 @@
 from functools import partial
 
 from openpyxl import Workbook
-from openpyxl.formatting.rule import FormulaRule
+from openpyxl.formatting.rule import Rule
 from openpyxl.styles import Font
+from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet import table as tables
@@ -21,9 +22,10 @@ from workbook_templates.charts import draw
 from workbook_templates.layout import BAD, GOOD, Book, Sheet, Table
 from workbook_templates.styles import ANSWER_FILL, GREEN, MARKED, RED, fill
 
-ROW_HEIGHT = 15  # points
+ROW_HEIGHT = 17  # points
+PRINTED_ROWS = 60  # of a long table, so that printing the workbook does not take a ream
 POINTS_PER_CHARACTER = 5.6
-PAGE_SHAPE = 1.25  # height over width of the printed part of a page, on Letter and A4 alike
+PAGE_SHAPE = 1.28  # height over width of the printed part of a page, on Letter and A4 alike
 
 
 def furnish(shell: Workbook, book: Book, results: dict[str, Results]) -> None:
@@ -52,6 +54,8 @@ def _stored(book: Book, results: dict[str, Results], area: Area) -> list[Value]:
 def _set_view(page: Worksheet, sheet: Sheet) -> None:
     page.sheet_state = "hidden" if sheet.hidden else "visible"
     page.sheet_view.showGridLines = bool(sheet.data)
+    if not sheet.data:
+        page.sheet_format.defaultRowHeight, page.sheet_format.customHeight = ROW_HEIGHT, True
     page.freeze_panes = sheet.frozen.local if sheet.frozen else None
     for column in range(1, max(len(sheet.widths), sheet.extent.width) + 1):
         page.column_dimensions[get_column_letter(column)].width = sheet.width_of(column)
@@ -63,8 +67,12 @@ def _set_printing(page: Worksheet, sheet: Sheet) -> None:
     page.page_setup.orientation = "landscape" if sheet.data else "portrait"
     page.page_margins.left = page.page_margins.right = 0.5
     page.page_margins.top, page.page_margins.bottom, page.page_margins.footer = 0.5, 0.7, 0.35
-    if page.oddFooter:
-        page.oddFooter.left.text, page.oddFooter.right.text = "&A", "Page &P of &N"
+    footer = "&A"
+    if sheet.data and sheet.data_body.height > PRINTED_ROWS:
+        page.print_area = sheet.area(1, 1, PRINTED_ROWS + 1, len(sheet.data)).local
+        footer += f": the first {PRINTED_ROWS} rows of {sheet.data_body.height:,}"
+    if page.oddFooter is not None:
+        page.oddFooter.left.text, page.oddFooter.right.text = footer, "Page &P of &N"
     if sheet.frozen:
         page.print_title_rows = f"{sheet.frozen.top - 1}:{sheet.frozen.top - 1}"
     for row in _page_starts(sheet):
@@ -93,13 +101,16 @@ def _mark_cells(page: Worksheet, sheet: Sheet) -> None:
             checks.append(Area(sheet.name, *place).local)
     for address in checks:
         for mark, color in ((GOOD, GREEN), (BAD, RED)):
-            rule = FormulaRule([f'LEFT({address},1)="{mark}"'], font=Font(color=color))
-            page.conditional_formatting.add(address, rule)
+            _look_if(page, address, f'LEFT({address},1)="{mark}"', DifferentialStyle(Font(color=color)))
     for index, column in enumerate(sheet.data):
         if column.role in STUDENT_ROLES:  # marked by a rule, so that the empty cells need not be written
             page.column_dimensions[get_column_letter(index + 1)].number_format = column.format
-            rule = FormulaRule(["TRUE"], fill=fill(ANSWER_FILL), border=MARKED)
-            page.conditional_formatting.add(sheet.data_body.column(index).local, rule)
+            marked = DifferentialStyle(fill=fill(ANSWER_FILL), border=MARKED)
+            _look_if(page, sheet.data_body.column(index).local, "TRUE", marked)
+
+
+def _look_if(page: Worksheet, cells: str, condition: str, look: DifferentialStyle) -> None:
+    page.conditional_formatting.add(cells, Rule("expression", formula=[condition], dxf=look))
 
 
 def _validation(limits: Limits, address: str) -> DataValidation:

@@ -1,57 +1,66 @@
-"""The record of who was given a personal workbook, kept beside lab.toml for marking and for rebuilds."""
+"""The folder that `build` writes: every file or none, and never over someone's work."""
 
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from workbook_templates.build import describe
+from workbook_templates.files import refuse_overwrite, replacing_all
+from workbook_templates.lesson import Lesson
+from workbook_templates.stored import stored_files
+from workbook_templates.writer import Progress, to_bytes
 
-from core.errors import InputError
-from workbook_templates.files import csv_bytes, csv_text
-from workbook_templates.lab import Lab
-from workbook_templates.roster import Student, file_stem
+STARTER, KEY = "starter.xlsx", "key.xlsx"
+RECORD = ".logitsheet-built.json"  # each file's checksum, to tell it from one that has been worked in
 
-RECORD = "students.json"
-LIST = "who-gets-what.csv"
-FOLDER = "students"
-DECISIVE = {"outcome", "models", "categories", "costs", "targets", "grid", "split", "sheets", "variants"}
+Maker = Callable[[Progress], bytes]
 
 
-class Handout(BaseModel):
-    format: Literal[1] = 1
-    settings: dict[str, Any]
-    addin: str | None = None
-    students: list[Student]
-
-    def files(self) -> dict[str, bytes]:
-        """The record, and a list to send the workbooks out by."""
-        rows = [[s.id, s.name, " ".join(s.aliases), workbook_of(s.id)] for s in self.students]
-        listing = [["id", "name", "other ids", "file"], *([csv_text(cell) for cell in row] for row in rows)]
-        return {RECORD: self.model_dump_json(indent=1).encode(), LIST: csv_bytes(listing)}
+def lab_files(lesson: Lesson) -> dict[str, Maker | bytes]:
+    """Each file of a lab, or how to make it, by its path inside the folder."""
+    return {
+        KEY: partial(workbook, lesson, True),
+        STARTER: partial(workbook, lesson, False),
+        **stored_files(lesson.lab, lesson.dataset),
+    }
 
 
-def workbook_of(student: str) -> str:
-    return f"{FOLDER}/{file_stem(student)}.xlsx"
+def workbook(lesson: Lesson, key: bool, progress: Progress) -> bytes:
+    return to_bytes(describe(lesson, key), progress)
 
 
-def settings_of(lab: Lab) -> dict[str, Any]:
-    """All that decides a student's answers. Points and wording are free to change after handing out."""
-    chosen = lab.model_dump(mode="json", include=DECISIVE, exclude_defaults=True)
-    return chosen | {"data": lab.stored.checksum if lab.stored else None}
+def write_folder(
+    folder: Path,
+    files: Mapping[str, Maker | bytes],
+    force: bool = False,
+    progress: Progress = lambda share: None,
+) -> None:
+    """Files that an earlier build wrote, and that nobody has changed since, are replaced without `force`."""
+    record = _read_record(folder)
+    refuse_overwrite([folder / name for name in files if record.get(name) != _checksum(folder / name)], force)
+    slow = [name for name, file in files.items() if callable(file)]
+    with replacing_all([folder / name for name in [*files, RECORD]]) as drafts:
+        for draft, (name, file) in zip(drafts, files.items(), strict=False):
+            draft.write_bytes(file(partial(_report, progress, slow, name)) if callable(file) else file)
+            record[name] = _checksum(draft)
+        drafts[-1].write_text(json.dumps(record, indent=1), encoding="utf-8")
 
 
-def changed(settings: dict[str, Any], lab: Lab) -> list[str]:
-    now = settings_of(lab)
-    return sorted(key for key in settings.keys() | now.keys() if settings.get(key) != now.get(key))
+def _report(progress: Progress, names: list[str], name: str, share: float) -> None:
+    progress((names.index(name) + share) / len(names))
 
 
-def read_handout(folder: Path) -> Handout | None:
-    path = folder / RECORD
+def _checksum(path: Path) -> str:
     if not path.is_file():
-        return None
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read_record(folder: Path) -> dict[str, str]:
     try:
-        return Handout.model_validate_json(path.read_bytes())
-    except ValidationError:
-        raise InputError(
-            f"{path} is damaged, or is from a newer logitsheet. Restore it or upgrade; or delete it, and "
-            "build again with --roster."
-        ) from None
+        return dict(json.loads((folder / RECORD).read_text(encoding="utf-8")))
+    except (OSError, ValueError, TypeError):
+        return {}

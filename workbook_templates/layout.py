@@ -4,6 +4,7 @@ Column A is a margin, B holds labels and prose, and figures start in C. No cell 
 broken into lines that run over the empty cells to their right.
 """
 
+import re
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -169,7 +170,13 @@ class Sheet:
     def text(self, text: str, role: Role = "text", column: int = LABELS) -> None:
         """A paragraph, as wide as the page from `column` on."""
         room = sum(self.widths[column - 1 :]) * (0.9 if role == "code" else 1.04)
-        for line in textwrap.wrap(text, max(int(room), 30), break_on_hyphens=False):
+        width = max(int(room), 30)
+        lines = (
+            _wrap_formula(text, width)
+            if role == "code"
+            else textwrap.wrap(text, width, break_on_hyphens=False)
+        )
+        for line in lines:
             self.block(Cell(line, role=role), column)
 
     def block(self, entry: Entry, column: int = FIGURES) -> Area:
@@ -250,8 +257,8 @@ class Sheet:
 
     def charts(self, *charts: Chart) -> None:
         """One chart, or two side by side."""
-        self.gap()
         self.section_starts.append(self.row)
+        self.gap()
         for column, chart in zip((LABELS, FIGURES + 2), charts, strict=False):
             self.drawings.append((Area(self.name, self.row, column), chart))
         self.row += CHART_ROWS
@@ -264,3 +271,8 @@ def _cell(column: Column, row: Row) -> Cell:
     else:
         entry = column.entries[row.index]
     return entry if isinstance(entry, Cell) else Cell(entry, column.format, column.role)
+
+
+def _wrap_formula(formula: str, width: int) -> list[str]:
+    """Broken after a comma or a bracket where it can be, so that no name is cut in two."""
+    return re.findall(rf".{{1,{width}}}$|.{{1,{width - 1}}}[,)]|.{{{width}}}", formula)

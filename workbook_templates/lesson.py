@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats
-from core.errors import InputError
+from core.errors import InputError, SeparationError
+from core.logit import fit_logit
 from core.ols import OlsFit, fit_ols
 from workbook_templates.answers import Step, steps
 from workbook_templates.arrangement import TABLE, Arrangement
@@ -64,7 +65,6 @@ class Lesson:
         # To end the criteria of a COUNTIFS or SUMIFS with:
         self.train = f",{self.column(self.split)},1" if self.split else ""
         self.test = f",{self.column(self.split)},0" if self.split else ""
-        self.points = _points(lab, self.steps)
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -82,10 +82,23 @@ class Lesson:
             counted_twice=costs.fn_cost > 0 and costs.tp_benefit > 0,
             logit=self.lab.sheets.logit and not self.no_logit,
             sheets=tuple(name for name, wanted in self.lab.sheets if wanted and name != "logit"),
+            logit_score=None if self.logit_scores is None else self.arrangement.logit_score,
             synthetic=self.dataset.synthetic,
             student=self.student,
             addin=self.addin,
         )
+
+    @cached_property
+    def logit_scores(self) -> Floats | None:
+        """The formula logit's probabilities, if it has a fit and an optional sheet will use them."""
+        wanted, train = self.lab.sheets, self.dataset.is_train
+        used = wanted.profit or wanted.explorer or wanted.calibration or wanted.lift
+        if self.no_logit or not (wanted.logit and used):
+            return None
+        try:
+            return fit_logit(self.base.x[train], self.dataset.y[train] == 1).predict(self.base.x)
+        except SeparationError:
+            return None
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -110,9 +123,3 @@ class Lesson:
         """The label for any figure that comes from the rows the model was fitted to."""
         rows = "the train rows, which the model was" if self.split else "the same rows that the model was"
         return f"In-sample: these figures come from {rows} fitted to, so they flatter it a little."
-
-
-def _points(lab: Lab, steps: list[Step]) -> dict[str, float]:
-    """The marks for each step: 1, unless `[points]` names it, or its kind for every model."""
-    marks = lab.points_for({step.id: 1.0 for step in steps} | {step.kind: 1.0 for step in steps})
-    return {step.id: marks[step.id if step.id in lab.points else step.kind] for step in steps}

@@ -59,9 +59,15 @@ class Manifest(Record):
     counted_twice: bool = False  # a case is a benefit when caught and a cost when missed
     logit: bool = False  # there is a formula-logit sheet
     sheets: tuple[str, ...] = ()  # the optional sheets that the lab switched on
+    logit_score: str | None = None  # the DataTable column of the logit's probabilities, if they use one
     synthetic: bool = False
     student: str | None = None
     addin: str | None = None
+
+    @property
+    def decision_score(self) -> str:
+        """The DataTable column that the optional sheets work from."""
+        return self.logit_score or self.models[0].score
 
     def to_cells(self) -> list[str]:
         text = self.model_dump_json()

@@ -43,7 +43,7 @@ class Climb:
             residual, root = (2 * self.y - 1) * np.exp((0.5 - self.y) * eta), 2 * np.cosh(eta / 2)
         if not np.isfinite(root).all():
             return None
-        triangle = np.linalg.qr(np.column_stack([self.x / root[:, None], residual]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.column_stack([self.x / root[:, None], residual]), mode="r"))
         if not triangle.diagonal()[:-1].all():
             return None
         inverse = np.linalg.inv(triangle[:-1, :-1])

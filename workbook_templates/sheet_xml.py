@@ -60,13 +60,14 @@ def data_rows(columns: list[DataColumn], body: Area, styles: list[int]) -> Itera
 
 
 def _pieces(column: DataColumn, rows: slice, before: str, after: str) -> list[str]:
+    formula = f"<f>{escape(column.formula[1:])}</f>" if column.formula else ""
     if isinstance(column.values, Category):
         codes = column.values.codes[rows]
-        texts = [before + _constant(level) + after for level in column.values.levels]
+        cells = (_result(level, formula) if formula else _constant(level) for level in column.values.levels)
+        texts = [before + cell + after for cell in cells]
     else:
         assert column.values is not None
         distinct, codes = np.unique(column.values[rows], return_inverse=True)
-        formula = f"<f>{escape(column.formula[1:])}</f>" if column.formula else ""
         texts = [f"{before}>{formula}<v>{_number(value)}</v>{after}" for value in distinct.tolist()]
     return list(np.array(texts, dtype=object)[codes].tolist())
 

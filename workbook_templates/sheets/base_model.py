@@ -25,15 +25,15 @@ def add(book: Book, lesson: Lesson) -> None:
         1,
         (
             f"Which terms are significant at 5%? What do they suggest about who ends up as {event}?",
-            'Names the terms marked "yes" in step 1.1 and reads their signs. With many rows a tiny effect can be '
-            "significant, and none of this shows cause.",
+            "Names the terms marked significant in step 1.1, and reads their signs. With many rows a tiny "
+            "effect can be significant, and none of this shows cause.",
         ),
         (
-            "Take the predictor whose t is furthest from 0. What is its coefficient, and what does its sign say "
-            f"about the chance of {event}?{logit}",
-            "A positive coefficient raises the chance. A least-squares slope is the change in probability for one "
-            "more unit, other terms held fixed. A logit's coefficient is a change in log-odds: its exponential "
-            "multiplies the odds.",
+            "Take the predictor whose t is furthest from 0. What is its coefficient, and what does its "
+            f"sign say about the chance of {event}?{logit}",
+            "A positive coefficient raises the chance. A least-squares slope is the change in probability "
+            "for one more unit, other terms held fixed. A logit's coefficient is a change in log-odds: its "
+            "exponential multiplies the odds.",
         ),
         (
             f"Say in plain words what your precision and your recall mean for these {cases}.",
@@ -43,8 +43,9 @@ def add(book: Book, lesson: Lesson) -> None:
             ),
         ),
         (
-            "Would you rather have higher precision or higher recall here? Argue from what each mistake costs.",
-            "Ties false positives to precision and false negatives to recall, and chooses by their costs. Either "
-            "choice can be defended.",
+            "Would you rather have higher precision or higher recall here? Argue from what each mistake "
+            "costs.",
+            "Ties false positives to precision and false negatives to recall, and chooses by their costs. "
+            "Either choice can be defended.",
         ),
     )

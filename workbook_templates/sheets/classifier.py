@@ -29,9 +29,10 @@ def _scores(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     score, flag = lesson.column(model.score), lesson.column(model.flag)
     begin(sheet, lesson, step)
     sheet.text(
-        "A row's score is the intercept plus each coefficient times that row's value. Read it as the chance of "
-        f"{lesson.lab.outcome.names[1]}, though a straight line can stray outside 0 to 1. Type this in the first "
-        "cell of the score column, and let Excel fill the rest (or double-click the cell's corner):"
+        "A row's score is the intercept plus each coefficient times that row's value. Read it as the "
+        f"chance of {lesson.lab.outcome.names[1]}, though a straight line can stray outside 0 to 1. Type "
+        "this in the first cell of the score column, and let Excel fill the rest (or double-click the "
+        "cell's corner):"
     )
     sheet.text(as_typed(data.score_formula(model)), "code")
     sheet.line(

@@ -39,21 +39,22 @@ def add(book: Book, lesson: Lesson) -> None:
         "Which threshold gives the best net value? How much better is it than the cutoff, and why?",
         Formula(
             '="The best is "&Optimal_Threshold&", with a net of "&ROUND(Optimal_Net,2)&": "'
-            '&ROUND(Optimal_Net-Cutoff_Net,2)&" more than at "&Cutoff&". Flagging pays for any chance above the "'
-            '&"break-even, which is 0.5 only if both mistakes cost the same."'
+            '&ROUND(Optimal_Net-Cutoff_Net,2)&" more than at "&Cutoff&". "'
+            '&"Flagging pays above the break-even, which is 0.5 only if both mistakes cost the same."'
         ),
     )
     scenario = (
-        "How does the best threshold move when a miss costs more? Explain it with the precision and recall chart.",
+        "How does the best threshold move when a miss costs more? Explain it with the precision and recall "
+        "chart.",
         Formula(
-            '="It goes from "&Optimal_Threshold&" to "&Scenario_Threshold&". The dearer a miss, the more false "'
-            '&"alarms are worth accepting to avoid one, so precision is traded for recall."'
+            '="It goes from "&Optimal_Threshold&" to "&Scenario_Threshold&". The dearer a miss, the more "'
+            '&"false alarms are worth accepting to avoid one, so precision is traded for recall."'
         ),
     )
     accuracy = (
         "Why is net value a better guide to a decision than accuracy?",
-        "Accuracy prices both mistakes alike, and is high for a rule that flags nobody when positives are rare. "
-        "Net value weighs each outcome by what it does to the business.",
+        "Accuracy prices both mistakes alike, and is high for a rule that flags nobody when positives are "
+        "rare. Net value weighs each outcome by what it does to the business.",
     )
     ask(sheet, number, best, *[scenario] * manifest.scenario, accuracy)
 
@@ -62,8 +63,9 @@ def _net(sheet: Sheet, lesson: Lesson) -> None:
     step = lesson.step("net")
     begin(sheet, lesson, step)
     sheet.text(
-        "In the Net column of ThresholdTable, multiply each of the four counts by its amount from the Inputs sheet. "
-        "Add the benefits and subtract the costs. The result may well be negative at every threshold."
+        "In the Net column of ThresholdTable, multiply each of the four counts by its amount from the "
+        "Inputs sheet. Add the benefits and subtract the costs. The result may well be negative at every "
+        "threshold."
     )
     hint = "The amounts are named TP_Benefit, TN_Benefit, FP_Cost and FN_Cost."
     sheet.line("Net", sheet.book.link_to("ThresholdTable", "Net"), note=hint)
@@ -81,14 +83,14 @@ def _net(sheet: Sheet, lesson: Lesson) -> None:
     )
 
 
-def _best(sheet: Sheet, lesson: Lesson, table: str, prefix: str) -> list[Fault]:
+def best_lines(sheet: Sheet, lesson: Lesson, table: str, prefix: str) -> list[Fault]:
     """The two lines for the best row of a table, and what can be wrong with them."""
     cut, net = column_of(table, "Threshold"), column_of(table, "Net")
     best_net, best_cut = f"{prefix}_Net", f"{prefix}_Threshold"
     hint = f"The highest Net, which may be the least negative. Named {best_net}."
     sheet.line("Best net value", answer(f"=MAX({net})", money_format(lesson), best_net), note=hint)
     formula = f"=MAX(IF({net}>={best_net}-Tie_Margin,{cut}))"
-    hint = f"Named {best_cut}. If several tie, take the highest, which flags fewest. With Ctrl+Shift+Enter:"
+    hint = f"Named {best_cut}. Of any that tie, the highest. Use Ctrl+Shift+Enter:"
     sheet.line("Best threshold", answer(formula, threshold_format(lesson), best_cut, array=True), note=hint)
     sheet.text(formula, "code")
     row = f"MATCH({best_cut},{cut},0)"
@@ -106,7 +108,7 @@ def _best(sheet: Sheet, lesson: Lesson, table: str, prefix: str) -> list[Fault]:
 def _optimum(sheet: Sheet, lesson: Lesson) -> None:
     step = lesson.step("optimum")
     begin(sheet, lesson, step)
-    check(sheet, lesson, step, *_best(sheet, lesson, "ThresholdTable", "Optimal"))
+    check(sheet, lesson, step, *best_lines(sheet, lesson, "ThresholdTable", "Optimal"))
 
 
 def _baselines(sheet: Sheet, lesson: Lesson) -> None:
@@ -126,8 +128,8 @@ def _baselines(sheet: Sheet, lesson: Lesson) -> None:
         sheet.line(label, answer(f"={formula}", money, name), gain, note=hint)
     sheet.gap()
     sheet.text(
-        "Flagging a negative loses FP_Cost and TN_Benefit. Flagging a positive gains TP_Benefit and saves FN_Cost. "
-        "The two balance at one probability, and the best threshold for good scores lies near it."
+        "Flagging a negative loses FP_Cost and TN_Benefit. Flagging a positive gains TP_Benefit and saves "
+        "FN_Cost. The two balance at one probability, and the best threshold for good scores lies near it."
     )
     hint = "The loss, over the loss and the gain together."
     sheet.line("Break-even probability", answer(f"={ALARM}/({ALARM}+{CATCH})", RATE, "Break_Even"), note=hint)
@@ -138,12 +140,12 @@ def _baselines(sheet: Sheet, lesson: Lesson) -> None:
               "Flagging everyone catches every positive and wrongly flags every negative."),
         fault(differ("Cutoff_Net-Flag_None_Net", f"Model_TP*{CATCH}-Model_FP*{ALARM}", NEAR),
               "The net value at the cutoff does not fit the confusion matrix of Exercise 1."),
-        _unbalanced("Break_Even", CATCH, "At the break-even, the expected gain should equal the expected loss."),
+        _unbalanced("Break_Even", CATCH, "At the break-even, expected gain and loss should be equal."),
     ]  # fmt: skip
     if lesson.manifest.counted_twice:
         hint = (
-            "These costs count each positive twice: as a benefit if caught, and as a cost if missed. If that is "
-            "the same money, leave TP_Benefit out of the gain."
+            "These costs count each positive twice: as a benefit if caught, and as a cost if missed. If "
+            "that is the same money, leave TP_Benefit out of the gain."
         )
         once = answer(f"={ALARM}/({ALARM}+FN_Cost)", RATE, "Break_Even_Once")
         sheet.line("Break-even, counting it once", once, note=hint)
@@ -159,8 +161,9 @@ def _scenario(sheet: Sheet, lesson: Lesson) -> None:
     step, net = lesson.step("scenario"), column_of("ScenarioTable", "Net")
     begin(sheet, lesson, step)
     sheet.text(
-        "Suppose that a miss cost FN_Multiple times as much. Leave the inputs alone, and fill in ScenarioTable, "
-        "to the right of ThresholdTable: each threshold's net value, less the extra cost of its misses."
+        "Suppose that a miss cost FN_Multiple times as much. Leave the inputs alone, and fill in "
+        "ScenarioTable, to the right of ThresholdTable: each threshold's net value, less the extra cost of "
+        "its misses."
     )
     sheet.text(scenario_formula("[@Threshold]"), "code")
     sheet.line("Net in the scenario", sheet.book.link_to("ScenarioTable", "Net"))
@@ -169,7 +172,7 @@ def _scenario(sheet: Sheet, lesson: Lesson) -> None:
         "At threshold {}, the two net values should differ by just the extra cost of the misses.",
         CUT,
     )
-    best = _best(sheet, lesson, "ScenarioTable", "Scenario")
+    best = best_lines(sheet, lesson, "ScenarioTable", "Scenario")
     check(sheet, lesson, step, not_numbers(net, "Net"), wrong, *best)
 
 
@@ -182,8 +185,8 @@ def _holdout(sheet: Sheet, lesson: Lesson) -> None:
 
     begin(sheet, lesson, step)
     sheet.text(
-        "The model and its threshold were both chosen on the train rows. The test rows played no part, so they "
-        "show what to expect from new ones. Count them at your best threshold. For the true positives:"
+        "The model and its threshold were both chosen on the train rows. The test rows played no part, so "
+        "they show what to expect from new ones. Count them at your best threshold. For the true positives:"
     )
     sheet.text(count(1, ">="), "code")
     sheet.headers("Test rows, out of sample", "Flagged", "Not flagged")
@@ -223,13 +226,13 @@ def _holdout(sheet: Sheet, lesson: Lesson) -> None:
     )
 
 
-def _money_axis(lesson: Lesson) -> Axis:
+def money_axis(lesson: Lesson) -> Axis:
     unit = lesson.lab.costs.unit
     return Axis("Net value" + f" ({unit})" * bool(unit), COUNT)
 
 
-def _mark(book: Book, name: str, mark: int, x: str, y: str) -> Series:
-    return workings.points(book, name, MARKS[mark], (x, y), needs=[x, y])
+def mark(book: Book, name: str, pen: int, x: str, y: str) -> Series:
+    return workings.points(book, name, MARKS[pen], (x, y), needs=[x, y])
 
 
 def _net_chart(book: Book, lesson: Lesson) -> Chart:
@@ -242,14 +245,14 @@ def _net_chart(book: Book, lesson: Lesson) -> Chart:
     return Chart(
         "Net value by threshold, in-sample",
         threshold_axis(lesson),
-        _money_axis(lesson),
+        money_axis(lesson),
         [
             Series("Net", table["Threshold"], table["Net"], LINES[0]),
             level("Flag everyone", 1, "Flag_All_Net"),
             level("Flag no one", 2, "Flag_None_Net"),
             workings.points(book, "Break-even", GUIDES[0], *upright, needs=["Break_Even", NET]),
-            _mark(book, "Best", 0, "Optimal_Threshold", "Optimal_Net"),
-            _mark(book, "Cutoff", 1, "Cutoff", "Cutoff_Net"),
+            mark(book, "Best", 0, "Optimal_Threshold", "Optimal_Net"),
+            mark(book, "Cutoff", 1, "Cutoff", "Cutoff_Net"),
         ],
     )
 
@@ -259,11 +262,11 @@ def _scenario_chart(book: Book, lesson: Lesson) -> Chart:
     return Chart(
         "When a miss costs more, in-sample",
         threshold_axis(lesson),
-        _money_axis(lesson),
+        money_axis(lesson),
         [
             Series("As given", table["Threshold"], table["Net"], LINES[0]),
             Series("Scenario", scenario["Threshold"], scenario["Net"], LINES[1]),
-            _mark(book, "Best as given", 0, "Optimal_Threshold", "Optimal_Net"),
-            _mark(book, "Best in the scenario", 2, "Scenario_Threshold", "Scenario_Net"),
+            mark(book, "Best as given", 0, "Optimal_Threshold", "Optimal_Net"),
+            mark(book, "Best in the scenario", 2, "Scenario_Threshold", "Scenario_Net"),
         ],
     )

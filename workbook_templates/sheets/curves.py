@@ -29,8 +29,8 @@ def add(book: Book, lesson: Lesson) -> None:
         number,
         (
             "Describe how precision and recall change as the threshold rises, and why.",
-            "Recall can only fall, since fewer are flagged. Precision mostly rises, and grows noisy at the top, "
-            "where it rests on a few rows.",
+            "Recall can only fall, since fewer are flagged. Precision mostly rises, and grows noisy at the "
+            "top, where it rests on a few rows.",
         ),
         (
             "Which threshold reaches the recall target? What does that cost in precision and in work?",
@@ -42,14 +42,14 @@ def add(book: Book, lesson: Lesson) -> None:
         ),
         (
             "What does the ROC curve say about the model? Why is a curve nearer the top left better?",
-            "The top left catches every positive with no false alarm; the diagonal is guessing. AUC is the chance "
-            "that a random positive outscores a random negative, and needs no threshold.",
+            "The top left catches every positive with no false alarm; the diagonal is guessing. AUC is the "
+            "chance that a random positive outscores a random negative, and needs no threshold.",
         ),
         (
             "Give one business situation that calls for a threshold well below 0.5, and one that calls for a "
             "threshold well above it.",
-            "Low where a miss is dear and acting is cheap, such as a reminder call. High where a false alarm is "
-            "dear, such as closing a good account.",
+            "Low where a miss is dear and acting is cheap, such as a reminder call. High where a false "
+            "alarm is dear, such as closing a good account.",
         ),
     )
 
@@ -87,8 +87,9 @@ def _counts(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     begin(sheet, lesson, step)
     if not model.suffix:
         sheet.text(
-            "The cutoff was one choice among many. On the Thresholds sheet, count the four outcomes again with each "
-            "row's threshold in its place. Work from the scores, since the flags know only the cutoff. For TP:"
+            "The cutoff was one choice among many. On the Thresholds sheet, count the four outcomes again "
+            "with each row's threshold in its place. Work from the scores, since the flags know only the "
+            "cutoff. For TP:"
         )
         sheet.text(thresholds.count_formula(lesson, model, 1, "[@Threshold]"), "code")
     hints = {
@@ -117,8 +118,8 @@ def _counts(sheet: Sheet, lesson: Lesson, model: Model) -> None:
         ),
         fault(
             f"MAX({tp})+MAX({fp})-MIN({tp})-MIN({fp})<>{within}",
-            "The counts do not fall as the scores say they should. Does each row use its own threshold and this "
-            "model's scores?",
+            "The counts do not fall as the scores say they should. Does each row use its own threshold and "
+            "this model's scores?",
         ),
     )
 
@@ -175,9 +176,10 @@ def _auc(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     begin(sheet, lesson, step)
     if not model.suffix:
         sheet.text(
-            "The ROC curve plots TPR against FPR, from (0,0) to (1,1). Cut the area under it into strips, one "
-            "between each row and the next. The empty cells under the table count as 0, which closes the curve at "
-            "(0,0). Scores below the lowest threshold leave a last strip, from the first row up to (1,1)."
+            "The ROC curve plots TPR against FPR, from (0,0) to (1,1). Cut the area under it into strips, "
+            "one between each row and the next. The empty cells under the table count as 0, which closes "
+            "the curve at (0,0). Scores below the lowest threshold leave a last strip, from the first row "
+            "up to (1,1)."
         )
     _hints(sheet, model, {"Area": "This row's FPR less the next row's, times the mean of their two TPRs."})
     last_strip = f"(1-MAX({fpr}))*(1+MAX({tpr}))/2"
@@ -204,7 +206,9 @@ def _auc(sheet: Sheet, lesson: Lesson, model: Model) -> None:
 
 def _recall_target(sheet: Sheet, lesson: Lesson) -> None:
     step, model = lesson.step("recall_target"), lesson.base.model
-    cut, tp, fp, precision, recall = _columns(model, "Threshold", "TP", "FP", "Precision", "Recall")
+    cut, tp, fp, tn, fn, precision, recall = _columns(
+        model, "Threshold", *COUNT_COLUMNS, "Precision", "Recall"
+    )
     highest, row = f"MAX(IF({recall}>=Target_Recall,{cut}))", f"MATCH(Target_Threshold,{cut},0)"
     begin(sheet, lesson, step)
     sheet.text(
@@ -228,8 +232,9 @@ def _recall_target(sheet: Sheet, lesson: Lesson) -> None:
     faults = (
         fault(f"ISNA({row})", "The threshold should be one of those in the table."),
         fault(f"INDEX({recall},{row})<Target_Recall", "Recall at that threshold falls short of the target."),
-        fault(f"SUM(({cut}>Target_Threshold)*({recall}>=Target_Recall))>0", "A higher threshold reaches it too."),
-        fault(f"Target_Flagged+INDEX(ThresholdTable[TN],{row})+INDEX(ThresholdTable[FN],{row})<>Fit_Rows",
+        fault(f"SUM(({cut}>Target_Threshold)*({recall}>=Target_Recall))>0",
+              "A higher threshold reaches it too."),
+        fault(f"Target_Flagged+INDEX({tn},{row})+INDEX({fn},{row})<>Fit_Rows",
               "The rows flagged, with that row's TN and FN, should make up all the rows."),
         fault(differ("Target_Precision*Target_Flagged", f"INDEX({tp},{row})", "0.01"),
               "Precision times the rows flagged should give that row's TP."),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import Floats
 from core.design import Category
 from workbook_templates.arrangement import TABLE
 from workbook_templates.cells import FINE, this_row
@@ -21,6 +22,8 @@ def add(book: Book, lesson: Lesson) -> None:
     columns = [_formatted(column) for column in lesson.arrangement.columns]
     for regression in lesson.models:
         columns += _score_columns(regression, lesson.lab.targets.cutoff)
+    if lesson.logit_scores is not None:
+        columns.append(_logit_column(lesson, lesson.logit_scores, book.key))
     refuse_large_sheet(len(lesson.dataset), columns)
     about = f"One row for each of the {lesson.lab.cases}. The columns for you to fill are at the right."
     book.sheet(NAME, about, [_width(column) for column in columns]).data_table(
@@ -38,8 +41,17 @@ def _score_columns(regression: Regression, cutoff: float) -> list[DataColumn]:
     flag = f"=--({this_row(TABLE, model.score)}>=Cutoff)"
     return [
         DataColumn(model.score, scores, score_formula(model), FINE, "answer"),
-        DataColumn(model.flag, (scores >= cutoff) * 1.0, flag, role="answer"),
+        DataColumn(model.flag, (scores >= cutoff).astype(float), flag, role="answer"),
     ]
+
+
+def _logit_column(lesson: Lesson, scores: Floats, key: bool) -> DataColumn:
+    """Given, and blank for as long as the Logit sheet waits. EXP overflows a little above 700."""
+    header, columns = lesson.arrangement.logit_score, lesson.base.model.columns
+    log_odds = f"Logit_Intercept+SUMPRODUCT(Logit_Slopes,{this_row(TABLE, columns[0], columns[-1])})"
+    formula = f'=IF(Logit_Converged,1/(1+EXP(-MAX({log_odds},-700))),"")'
+    blank = Category(header, ("",), np.zeros(len(scores), np.intp))
+    return DataColumn(header, scores if key else blank, formula, FINE)
 
 
 def _formatted(column: DataColumn) -> DataColumn:

@@ -36,7 +36,8 @@ def add(book: Book, lesson: Lesson) -> None:
     )
     sheet.title(
         f"A true logit for the {name} model",
-        "Maximum likelihood in plain formulas, with no add-in and no Solver. It follows any change to the data.",
+        "Maximum likelihood in plain formulas, with no add-in and no Solver. It follows any change to the "
+        "data.",
     )
     sheet.heading("The fit")
     sheet.line("Convergence", Cell(_status(), role="check", name="Logit_Status"))
@@ -46,9 +47,9 @@ def add(book: Book, lesson: Lesson) -> None:
     _coefficients(sheet, lesson)
     sheet.gap()
     sheet.text(
-        "A logit's coefficient is a change in log-odds, and its exponential multiplies the odds. An OLS slope is a "
-        "change in probability, so compare it with the marginal effect: the logit's mean change in probability "
-        "for one more unit, or for a 0/1 term, from its base level."
+        "A logit's coefficient is a change in log-odds, and its exponential multiplies the odds. An OLS "
+        "slope is a change in probability, so compare it with the marginal effect: the logit's mean change "
+        "in probability for one more unit, or for a 0/1 term, from its base level."
     )
     sheet.gap()
     _statistics(sheet, lesson)
@@ -69,7 +70,8 @@ def separation(lesson: Lesson) -> str | None:
 def _status() -> Formula:
     waiting = literal(f"{TO_DO} Waiting: it starts when the coefficients of step 1.1 are filled in.")
     converged = f'"{GOOD} Converged in "&Logit_Steps&" steps."'
-    moving = f'"{BAD} No finite fit: "&Logit_Runaway&" keeps moving. It separates the outcomes, or other terms determine it."'
+    cause = " keeps moving. It separates the outcomes, or other terms determine it."
+    moving = f'"{BAD} No finite fit: "&Logit_Runaway&"{cause}"'
     broken = literal(
         f"{BAD} No fit: a predictor holds text, separates the outcomes, or is determined by the others."
     )
@@ -90,11 +92,14 @@ def _coefficients(sheet: Sheet, lesson: Lesson) -> None:
         return _shown(f"INDEX(Logit_Last_Step,{len(terms) - row.index})" if row.index else "Logit_Intercept")
 
     def error(row: Row) -> str:
-        slope = f"INDEX(Logit_Linest,{len(terms) - row.index},2)/INDEX(Logit_Linest,2,3)"
-        return _shown(slope if row.index else "Logit_Intercept_Error")
+        scaled = f"INDEX(Logit_Linest,{len(terms) - row.index},2)/INDEX(Logit_Linest,2,3)"
+        return _shown(scaled if row.index else "Logit_Intercept_Error")
 
     def effect(row: Row) -> str | None:
         return _shown(f"INDEX(Logit_Mean_Effects,{row.index})") if row.index else None
+
+    def slope(row: Row) -> str | None:
+        return echo(f"INDEX(Model_Coefs,{row.index + 1})") if row.index else None
 
     sheet.grid(
         Column("Term", terms, role="label"),
@@ -105,7 +110,7 @@ def _coefficients(sheet: Sheet, lesson: Lesson) -> None:
         Column("Odds ratio", lambda row: _shown(f"IFERROR(EXP({row['Coefficient']}),NA())"),
                f"[>=100000]0.00E+00;{RATE}", name="Logit_Odds_Ratios"),
         Column("Marginal effect", effect, shown),
-        Column("OLS slope", lambda row: echo(f"INDEX(Model_Coefs,{row.index + 1})") if row.index else None, shown),
+        Column("OLS slope", slope, shown),
     )  # fmt: skip
 
 
@@ -134,7 +139,7 @@ def _over_all_rows(sheet: Sheet, lesson: Lesson, climb: Climb, workings: logit_s
     at_zero = given(f'=IF(Logit_Settled,{coefs[0]}{offsets},"")', shown, "Logit_Intercept")
     sheet.line("Intercept, at 0", at_zero)
     loglik = "-" + formulas.total(f"LN(1+EXP(1)^((1-2*{lesson.y})*{eta}))")
-    result = -np.logaddexp(0, (1 - 2 * climb.y) * fitted).sum()
+    result = -float(np.logaddexp(0, (1 - 2 * climb.y) * fitted).sum())
     sheet.line("Log-likelihood", Cell(once_settled(loglik, result), "#,##0.0", name="Logit_Log_Likelihood"))
     differing = f'IF(COUNT({score})=0,"",SUM(--(({probability(eta)}>=Cutoff)<>({score}>=Cutoff))))'
     cutoff, everyone = lesson.lab.targets.cutoff, climb.path[-1][0] + (lesson.base.x - climb.centres) @ slopes
@@ -165,7 +170,7 @@ def _over_all_rows(sheet: Sheet, lesson: Lesson, climb: Climb, workings: logit_s
 def _families(lesson: Lesson) -> list[list[int]]:
     """For each 0/1 term, the places of all the dummies of its category; for any other term, nothing."""
     headers, source = lesson.base.model.columns, {d.column: d.source for d in lesson.manifest.dummies}
-    binary = np.isin(lesson.base.x, (0, 1)).all(axis=0)
+    binary = [((column == 0) | (column == 1)).all() for column in lesson.base.x.T]
     return [
         [at for at, other in enumerate(headers) if source.get(other, at) == source.get(header, index)]
         if binary[index]

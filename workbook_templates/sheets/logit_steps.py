@@ -44,8 +44,8 @@ def _centres(sheet: Sheet, lesson: Lesson, climb: Climb) -> NewtonFormulas:
     ]
     sheet.heading("Workings: centre the predictors")
     sheet.text(
-        "Each column is multiplied by Keep, and its centre is taken off. That turns the column to the left of "
-        "the predictors into a column of ones, for the intercept."
+        "Each column is multiplied by Keep, and its centre is taken off. That turns the column to the left "
+        "of the predictors into a column of ones, for the intercept."
     )
     grid = sheet.grid(
         Column("Term", ["Intercept", *headers], role="label"),
@@ -63,8 +63,9 @@ def _steps(sheet: Sheet, lesson: Lesson, climb: Climb, formulas: NewtonFormulas,
     shown, key = estimate_format(lesson.base), sheet.book.key
     sheet.heading("Workings: Newton's steps")
     sheet.text(
-        "Each step is one weighted LINEST, added to the step before. Its move is the change in the coefficients, "
-        "each times its term's spread. Once a move is under the tolerance, the later steps only copy."
+        "Each step is one weighted LINEST, added to the step before. Its move is the change in the "
+        "coefficients, each times its term's spread. Once a move is under the tolerance, the later steps "
+        "only copy."
     )
     sheet.line("Tolerance", Cell(TOLERANCE, SMALL, name="Logit_Tolerance"))
     awake = given("=COUNT(Model_Coefs)=ROWS(Model_Coefs)", name="Logit_Awake")
@@ -89,7 +90,7 @@ def _steps(sheet: Sheet, lesson: Lesson, climb: Climb, formulas: NewtonFormulas,
         step = f'IFERROR({before}+TRANSPOSE(LINEST({formulas.regression(_cells(path[number - 1]))})),"")'
         text = f'=IF({moved}="","",IF({moved}<Logit_Tolerance,{before},{step}))'
         reached = key and (number < len(climb.path) or climb.settled)
-        coefs: list[Value] = climb.path[min(number, len(climb.path) - 1)].tolist()[::-1]
+        coefs = climb.path[min(number, len(climb.path) - 1)].tolist()[::-1]
         sheet.put(now.top, now.left, Cell(Formula(text, [[b if reached else ""] for b in coefs]), shown))
         move = f'=IF(COUNT({now.fixed})=0,"",SQRT(SUMPRODUCT((({now.fixed}-{before})*{spread.fixed})^2)))'
         sheet.put(moves[number].top, moves[number].left, given(move, SMALL))
@@ -141,8 +142,8 @@ def _errors(
         intercept_error = top.intercept_error
     sheet.heading("Workings: the standard errors")
     sheet.text(
-        "One more LINEST, at the fit. Its coefficients are the next step, so they are 0. Its standard errors, "
-        "over its error of y, are the logit's."
+        "One more LINEST, at the fit. Its coefficients are the next step, so they are 0. Its standard "
+        "errors, over its error of y, are the logit's."
     )
     sheet.headers("Last term first", *linest.HEADERS)
     for down, label in enumerate(

@@ -45,13 +45,13 @@ def add(book: Book, lesson: Lesson) -> None:
         ),
         (
             "What happened to precision, and to recall? What do you make of the pattern?",
-            "Quotes both changes. A rise in one with a fall in the other is much like moving the cutoff; only a "
-            "gain in both is clearly a better model.",
+            "Quotes both changes. A rise in one with a fall in the other is much like moving the cutoff; "
+            "only a gain in both is clearly a better model.",
         ),
         (
             "Are the extra columns worth collecting and using? Think of cost, privacy, fairness and the law.",
-            "Sets the gain against the cost of collecting the data, and asks whether deciding on personal traits "
-            "is fair, or even lawful.",
+            "Sets the gain against the cost of collecting the data, and asks whether deciding on personal "
+            "traits is fair, or even lawful.",
         ),
     )
 
@@ -64,9 +64,9 @@ def _dummies(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
     example = next(column.formula for column in lesson.arrangement.columns if column.header == headers[0])
     begin(sheet, lesson, step)
     sheet.text(
-        "A regression needs numbers, so each level of a category gets a column of ones and zeros. One level of "
-        "each has no column: it is the base that the others are compared with. Fill in these columns on the "
-        "Data sheet. The first is:"
+        "A regression needs numbers, so each level of a category gets a column of ones and zeros. One "
+        "level of each has no column: it is the base that the others are compared with. Fill in these "
+        "columns on the Data sheet. The first is:"
     )
     sheet.text(as_typed(example or ""), "code")
     at_level = [f"=SUMPRODUCT(--({lesson.column(source)}={level}))" for source, level in tests]

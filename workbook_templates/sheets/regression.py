@@ -23,9 +23,9 @@ def add_step(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
     rescale = f"*SQRT(INDEX({output},2,4)/{freedom})" if lesson.split else ""
     r2 = f"=1-INDEX({output},2,5)/(Fit_Positives*(1-Base_Rate))" if lesson.split else f"=INDEX({output},1,3)"
     sheet.text(
-        f"Now put the terms in reading order. The block above is named {output}, and INDEX({output},row,column) "
-        "picks a figure from it: coefficients are in its column 1 and errors in its column 2. "
-        f"Divide the one by the other for t. The p-value is T.DIST.2T(ABS(t),{freedom})."
+        f"Now put the terms in reading order. The block above is named {output}, and "
+        f"INDEX({output},row,column) picks a figure from it: coefficients are in its column 1 and errors in "
+        f"its column 2. Divide the one by the other for t. The p-value is T.DIST.2T(ABS(t),{freedom})."
     )
     if lesson.split:
         sheet.text(f"LINEST counted the test rows too, so multiply each error by {rescale[1:]}.")
@@ -41,8 +41,7 @@ def add_step(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
                "0.00", "answer", f"Model_T_Stats{end}"),
         Column("p-value", lambda row: f"=_xlfn.T.DIST.2T(ABS({row['t']}),{freedom})",
                P_VALUE, "answer", f"Model_P_Values{end}"),
-        Column("Significant at 5%", lambda row: f'=IF(ISNUMBER({row["p-value"]}),IF({row["p-value"]}<0.05,"yes","no"),"")',
-               role="mark"),
+        Column("Significant at 5%", lambda row: _significance(row["p-value"]), role="mark"),
         Column("Mean of the term", [1, *_means(sheet, lesson, regression)], "#,##0.000"),
     )  # fmt: skip
     sheet.gap()
@@ -52,6 +51,10 @@ def add_step(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
     sheet.line("Degrees of freedom", given(f"=Fit_Rows-ROWS(Model_Terms{end})", COUNT, freedom))
     _check(sheet, lesson, regression, table)
     _lay_slopes_in_a_row(workings.sheet(sheet.book), regression)
+
+
+def _significance(p: str) -> str:
+    return f'=IF(ISNUMBER({p}),IF({p}<0.05,"yes","no"),"")'
 
 
 def estimate_format(regression: Regression) -> str:
@@ -75,8 +78,8 @@ def _add_linest(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
         arguments = f"{lesson.y},{lesson.column(model.columns[0], model.columns[-1])},TRUE"
     formula = "=" + linest.on_its_side(arguments)
     sheet.text(
-        f"Regress {lesson.manifest.outcome} on the {len(model.columns)} terms below by ordinary least squares. "
-        "Select the whole dashed block, type this formula, and finish with Ctrl+Shift+Enter:"
+        f"Regress {lesson.manifest.outcome} on the {len(model.columns)} terms below by ordinary least "
+        "squares. Select the whole dashed block, type this formula, and finish with Ctrl+Shift+Enter:"
     )
     sheet.text(formula, "code")
     if lesson.split:
@@ -127,7 +130,7 @@ def _check(sheet: Sheet, lesson: Lesson, regression: Regression, table: Table) -
         not_numbers(f"{coefs},{errors},{t},{p},{r2}", "A marked cell"),
         fault(
             differ(average_score, "Base_Rate", f"{CLOSE}*(1+ABS(INDEX({coefs},1))/1000)"),
-            "At the mean of every term, the coefficients should give the base rate. Is each beside its own term?",
+            "At the terms' means, the coefficients should give the base rate. Is each beside its own term?",
         ),
         anywhere(f"{errors}<=0", "The standard error of {} should be above 0. Is it from column 2?", terms),
         anywhere(

@@ -76,6 +76,8 @@ def _describe_data(sheet: Sheet, lesson: Lesson) -> None:
     for regression in lesson.models:
         meanings[regression.model.score] = f"The {regression.model.name} model's score, which you work out."
         meanings[regression.model.flag] = "1 where that score reaches the cutoff, which you work out too."
+    if logit := lesson.manifest.logit_score:
+        meanings[logit] = f"The logit's probability of {event}. It fills itself after step 1.1."
     sheet.gap()
     for header, meaning in meanings.items():
         sheet.put(sheet.row, LABELS, Cell(header, role="label"))
