@@ -122,4 +122,4 @@ class Audit:
 
     @cached_property
     def _recalculated(self) -> Book | None:
-        return self.book.recalculated()
+        return self.book.recalculated(quick=False)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Floats
-from verifier.book import Cell, to_numbers
+from verifier.book import Cell, CellError, to_numbers
 from xl_addin.levels import fold
 
 SPELLINGS = {"0": 0, "1": 1, "no": 0, "yes": 1, "false": 0, "true": 1}
@@ -18,3 +18,11 @@ def read_outcomes(cells: Sequence[Cell]) -> Floats:
         if isinstance(cells[at], str):
             values[at] = SPELLINGS.get(fold(cells[at]), np.nan)
     return np.where((values == 0) | (values == 1), values, np.nan)
+
+
+def are_outcomes(cells: Sequence[Cell]) -> bool:
+    """Allowing for a header, a total or a slip of the hand, but not for a column that also has 2s."""
+    filled = [cell for cell in cells if cell is not None and not isinstance(cell, CellError)]
+    strays = np.isnan(read_outcomes(filled))
+    other_numbers = (strays & ~np.isnan(to_numbers(filled))).sum()
+    return bool(strays.sum() < 0.3 * len(filled) and other_numbers <= 1 + len(filled) // 200)

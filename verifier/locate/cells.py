@@ -10,6 +10,7 @@ from verifier.parts import COSTS, COUNTS
 from verifier.precedents import precedents
 from verifier.refs import Area
 
+COLUMN_WIDTH = 9  # characters: a long label runs over the empty cells to its right
 ACTUAL = frozenset({"actual", "actually", "observed", "true", "truth", "real", "outcome"})
 
 
@@ -45,7 +46,9 @@ def _values_of(book: Book, label: Area, labels: dict[Area, str]) -> list[Area]:
     if _is_value(book, left) and left.at(0, -1) not in labels:
         return [left]
     if book.value(right) is None:
-        return [right.at(0, 1) if _is_value(book, right.at(0, 1)) else right]
+        beyond = (label.at(0, across) for across in range(2, 3 + len(labels[label]) // COLUMN_WIDTH))
+        filled = next((cell for cell in beyond if book.value(cell) is not None), right)
+        return [filled if _is_value(book, filled) else right]
     return [right] if any(character.isdigit() for character in str(book.value(right))[:2]) else []
 
 

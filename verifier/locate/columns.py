@@ -6,7 +6,7 @@ import numpy as np
 
 from verifier.book import Book, CellError
 from verifier.locate.words import PREDICTION, PROBABILITY, SCORE, WORKING, has
-from verifier.outcomes import read_outcomes
+from verifier.outcomes import are_outcomes
 from verifier.parts import Column
 from verifier.precedents import precedents
 from verifier.refs import Area, RefError
@@ -20,10 +20,10 @@ def sample(column: Column) -> Area:
 
 def is_binary(book: Book, column: Column) -> bool:
     """Of a column of errors, only the formula can tell."""
-    filled = [
-        cell for cell in book.cells(sample(column)) if cell is not None and not isinstance(cell, CellError)
-    ]
-    return bool(np.isfinite(read_outcomes(filled)).mean() > 0.8) if filled else compares(book, column)
+    cells = book.cells(sample(column))
+    if all(cell is None or isinstance(cell, CellError) for cell in cells):
+        return compares(book, column)
+    return are_outcomes(cells)
 
 
 def compares(book: Book, column: Column) -> bool:

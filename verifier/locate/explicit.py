@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from verifier.book import Book
-from verifier.outcomes import read_outcomes
+from verifier.outcomes import are_outcomes, read_outcomes
 from verifier.parts import Column
 from verifier.refs import Area, RefError, column_letters
 
@@ -26,15 +26,10 @@ class Named:
 def named_outcome(book: Book, reference: str) -> Column:
     area = _one_column(book, reference, "--outcome")
     cells = book.cells(area)
-    filled, usable = (
-        [cell for cell in cells if cell is not None],
-        np.flatnonzero(np.isfinite(read_outcomes(cells))),
-    )
-    if len(usable) < max(2, 0.8 * (len(filled) - 3)):
-        raise RefError(
-            f"--outcome {reference} should hold 0 and 1, TRUE and FALSE, or Yes and No, and it does not."
-        )
-    return _headed(book, replace(area, top=area.top + int(usable[0]), bottom=area.top + int(usable[-1])))
+    usable = np.flatnonzero(np.isfinite(read_outcomes(cells))).tolist()
+    if not (usable and are_outcomes(cells)):
+        raise RefError(f"--outcome {reference} should hold 0 and 1, TRUE and FALSE, or Yes and No.")
+    return _headed(book, replace(area, top=area.top + usable[0], bottom=area.top + usable[-1]))
 
 
 def named_score(book: Book, reference: str, outcome: Column) -> Column:

@@ -44,15 +44,9 @@ class Causes(Generic[Case]):
     def report(self, case: Case, audit: Audit, cell: Area, step: str, key: str = "") -> bool:
         """Report the first cause that fits, if any does."""
         for code, recognise in self.listed:
-            verdict = recognise(case)
-            if isinstance(verdict, Blame):
-                own_key = key if verdict.cell == cell else ""
-                audit.report(
-                    code, verdict.cell, f"{holds(audit, verdict.cell)} {verdict.message}", step, own_key
-                )
-            elif verdict:
-                audit.report(code, cell, f"{holds(audit, cell)} {verdict}", step, key)
-            if verdict:
+            if verdict := recognise(case):
+                where, message = verdict if isinstance(verdict, Blame) else (cell, verdict)
+                audit.report(code, where, f"{holds(audit, where)} {message}", step, key * (where == cell))
                 return True
         return False
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from verifier.parts import COUNTS
 from verifier.precedents import reads
-from verifier.stages.causes import Blame, Causes, Verdict
+from verifier.stages.causes import Causes, Verdict
 from verifier.stages.mismatch import slipped_reference
 from verifier.stages.tally import OPPOSITE, SAME_CLASS, SAME_FLAG, Counted, Tally
 
@@ -130,15 +131,13 @@ def range_stops_early(case: Counted) -> Verdict:
 
 @MISTAKES.add("counts-dont-sum")
 def total_is_off(case: Counted) -> Verdict:
-    root, total = case.root, sum(column.held for column in case.columns.values())
-    if len(case.columns) < 4 or root.typed[root.first] or case.is_shaken:
+    root, rows = case.root, len(case.tally.y)
+    if len(case.columns) < len(COUNTS) or root.typed[root.first] or case.is_shaken:
         return None
-    held = np.asarray(total)[root.first]
-    is_off = np.isfinite(held) and held != len(case.tally.y)
-    if is_off and not case.audit.stale(root.cell, root.right[root.first]):
-        message = (
-            f"The four counts add up to {held:,.0f}, but there are {len(case.tally.y):,} rows. "
+    total = sum(column.held[root.first] for column in case.columns.values())
+    if np.isfinite(total) and total != rows:
+        return (
+            f"The four counts add up to {total:,.0f}, but there are {rows:,} rows. "
             "Check this formula's ranges and conditions, so that each row is counted exactly once."
         )
-        return Blame(root.cell, message)
     return None

@@ -34,7 +34,8 @@ def check_flags(audit: Audit, work: Work) -> None:
     )
     basis = "this row's score and the cutoff"
     case = Flags(audit, area, "flag", step, right, [also], basis=basis, work=work, scores=scores)
-    work.classes = judge(case, MISTAKES)
+    if (held := judge(case, MISTAKES)) is not None:
+        work.classes = np.where(np.isin(held, (0, 1)), held, np.nan)
 
 
 def _cutoff_in_effect(audit: Audit, work: Work, scores: Floats, flags: Floats) -> float:

@@ -1,12 +1,13 @@
 """Precision, recall and the other rates, judged on the student's own counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.arrays import Floats
 from core.counting import share
 from verifier.parts import COUNTS
+from verifier.refs import Area
 from verifier.stages.causes import Causes, Verdict
 from verifier.stages.figures import Figures
 from verifier.stages.mismatch import Mismatch, judge
@@ -46,19 +47,25 @@ class Metric(Mismatch):
 
 
 def check_metrics(own: Figures) -> None:
-    step = own.work.step("rates" if own.sweep.body else "metrics")
-    for role, name in NAMES.items():
+    for role in NAMES:
         right, *also = _ways_to_work(role, own)
         if area := own.sweep.columns.get(role):
-            sure = own.sure_of(*COUNTS, *(("precision", "recall") if role == "f1" else ()))
-            case = Metric(
-                own.audit, area, name, step, right, also, sure=sure, basis="your counts", role=role, own=own
-            )
-            if np.nan_to_num(case.held).max() > 1 and case.matches(100 * right):
-                case = Metric(own.audit, area, name, step, 100 * right, role=role, own=own)
-            case.allow_rounding()
-            judge(case, MISTAKES)
-        own.take(role, right)
+            judge(_metric(own, role, area, right, also), MISTAKES)
+        own.take(role, also[0] if role in ("tpr", "fpr") and not area else right)  # recall stands in for TPR
+
+
+def _metric(own: Figures, role: str, area: Area, right: Floats, also: list[Floats]) -> Metric:
+    """Where nothing is flagged a ratio is undefined, and an error, a blank, 0 or 1 will all do."""
+    held, step = own.audit.book.numbers(area), own.work.step("rates" if own.sweep.body else "metrics")
+    is_undefined = (own["tp"] == 0) & np.isnan(right)
+    right = np.where(is_undefined & np.isfinite(held) & ~np.isin(held, (0, 1)), 0, right)
+    sure = own.sure_of(*COUNTS, *(("precision", "recall") if role == "f1" else ()))
+    case = Metric(own.audit, area, NAMES[role], step, right, also, sure=sure, role=role, own=own)
+    case.basis = "your counts"
+    if (held > 1).any() and case.matches(100 * right):
+        case = replace(case, right=100 * right)
+    case.allow_rounding()
+    return case
 
 
 def _ways_to_work(role: str, own: Figures) -> list[Floats]:

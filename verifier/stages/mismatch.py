@@ -82,17 +82,11 @@ class Mismatch:
         return False
 
     def allow_rounding(self) -> None:
-        """Accept the right answers if every one is rounded alike."""
-        for places in ROUNDED_PLACES:
-            if close(self.held, self.held.round(places), 1e-13)[np.isfinite(self.held)].all():
-                self.tolerance = (
-                    max(self.tolerance, 0.5001 * 10.0**-places) if self._rounds() else self.tolerance
-                )
-                return
-
-    def _rounds(self) -> bool:
-        formula = self.audit.book.formula(self.area)
-        return formula is None or "ROUND(" in formula.upper()
+        """Accept answers that are all rounded alike, by ROUND or by being typed in."""
+        formula, held = self.audit.book.formula(self.area), self.held[np.isfinite(self.held)]
+        if formula is None or "ROUND(" in formula.upper():
+            places = [places for places in ROUNDED_PLACES if close(held, held.round(places), 1e-13).all()]
+            self.tolerance = max(self.tolerance, 0.5001 * 10.0 ** -min(places, default=99))
 
 
 Compared = TypeVar("Compared", bound=Mismatch)
@@ -199,14 +193,11 @@ def report_pasted(audit: Audit) -> None:
     if not audit.pasted:
         return
     (area, step), *others = audit.pasted
-    more = (
-        f" So do {', '.join(str(other) for other, _ in others[:5])}{' and more' * (len(others) > 5)}."
-        if others
-        else ""
-    )
+    listed = ", ".join(str(other) for other, _ in others[:5]) + " and more" * (len(others) > 5)
     message = (
-        f"{area.address} holds typed or pasted values, which will not follow a change in the inputs.{more} "
-        "The lab asks for formulas: put them back."
+        f"{area.address} holds typed or pasted values, which will not follow a change in the inputs. "
+        + f"The same goes for {listed}. " * bool(others)
+        + "The lab asks for formulas: put them back."
     )
     audit.report("pasted-values", area, message, step)
     for _, other_step in others:

@@ -43,12 +43,15 @@ def _optimum(audit: Audit, work: Work, own: Figures | None, role: str) -> Optimu
     net = shown_net * own.net_sign if own else shown_net
     column, other_column = (shown_net, thresholds) if is_net else (thresholds, shown_net)
     right, *also = [column[[row]] for row in best_rows(net)] or [np.array([np.nan])]
+    if own and own.sweep.thresholds and not is_net:  # the table may show them as percentages
+        also += [audit.book.numbers(own.sweep.thresholds)[[row]] for row in best_rows(net)]
     sure = bool(own and own.sure_of("net", *COUNTS) and ("net" in own.sweep.columns or audit.parts.costs))
     other = cells.get("optimal_threshold" if is_net else "optimal_net")
     if other and (reads(audit.book, cells[role], other) or audit.is_wrong(step)):
         rows = np.flatnonzero(close(other_column, audit.book.numbers(other)[0]))
         also += [column[[row]] for row in rows]
-        sure &= bool(rows.size) or not reads(audit.book, cells[role], other)
+        if not rows.size and reads(audit.book, cells[role], other) and (is_net or audit.is_wrong(step)):
+            right = right * np.nan
     may_be_typed = audit.parts.layout != "generated"  # the handout has it read off the table
     is_rounded = is_net and may_be_typed and not audit.book.formula(cells[role])
     return Optimum(

@@ -1,0 +1,192 @@
+"""Generated workbooks, changed as a student or a cheat might change them, and three saved by Excel."""
+
+import functools
+import io
+import re
+import zipfile
+
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from tests.support.needs import shared
+from tests.support.small_books import tampered
+from verifier.book import open_book
+from verifier.verify import STEPS, verify
+from workbook_templates.build import write_workbook
+from workbook_templates.dataset import load_dataset
+from workbook_templates.lab_file import load_lab
+
+ROWS = 300
+
+
+@functools.cache
+def handed_out(name="lab10"):
+    lab = load_lab(name)
+    return lab, load_dataset(lab).take(slice(ROWS))
+
+
+@pytest.fixture(scope="module")
+def key_bytes(tmp_path_factory):
+    path = tmp_path_factory.mktemp("key") / "key.xlsx"
+    write_workbook(*handed_out(), path, key=True)
+    return path.read_bytes()
+
+
+@pytest.fixture
+def key(key_bytes, tmp_path):
+    (tmp_path / "key.xlsx").write_bytes(key_bytes)
+    return tmp_path / "key.xlsx"
+
+
+def edit(path, sheet, change):
+    part = f"xl/worksheets/sheet{open_book(path).sheet_names.index(sheet) + 1}.xml"
+    return tampered(path, change, part)
+
+
+def type_over(path, reference, row, change):
+    """Types `change(old value)`, or deletes for None, leaving every other stored result as it was."""
+    book = open_book(path)
+    cell = book.resolve(reference).nth(row)
+    value = change(book.value(cell))
+    typed = f'<c r="{cell.address}">{"" if value is None else f"<v>{value}</v>"}</c>'.encode()
+    edit(path, cell.sheet, lambda xml: re.sub(rb'<c r="%b"[^>]*>.*?</c>' % cell.address.encode(), typed, xml))
+    return cell
+
+
+def without_results(path):
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
+        sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/sheet")]
+    for part in sheets:
+        tampered(
+            path, lambda xml: re.sub(rb'(?: t="\w+")?(><f\b[^>]*>[^<]*</f>)<v>[^<]*</v>', rb"\1", xml), part
+        )
+    return path
+
+
+def codes(result):
+    return [finding.code for finding in result.findings]
+
+
+@pytest.mark.parametrize("name", ["lab10", "churn"])
+def test_a_key_is_right_and_a_starter_gives_nothing_away(tmp_path, name):
+    for is_key in (True, False):
+        write_workbook(*handed_out(name), tmp_path / f"{is_key}.xlsx", key=is_key)
+    key, starter = (verify(tmp_path / f"{is_key}.xlsx", *handed_out(name)) for is_key in (True, False))
+    assert (key.status, key.comparison.kind) == ("ok", "ols")
+    assert {key.steps[step] for step in (*STEPS, "charts")} == {"done"}
+    assert (starter.status, starter.findings, starter.remarks) == ("incomplete", [], [])
+    assert starter.comparison is None
+    assert "done" not in starter.steps.values()
+
+
+CHANGED = [
+    ("Model_Coefs", 0),
+    ("Model_Coefs_demographics", 8),
+    ("DataTable[bad_ar_prob]", 150),
+    ("DataTable[bad_ar_hat]", ROWS - 1),
+    ("DataTable[gender_male]", 7),
+    ("Model_FP", 0),
+    ("Model_F1", 0),
+    ("ThresholdTable[TP]", 30),
+    ("ThresholdTable_demographics[TN]", 0),
+    ("ThresholdTable[Precision]", 20),
+    ("ThresholdTable[F1]", 100),
+    ("ThresholdTable[Area]", 100),
+    ("ThresholdTable[Net]", 50),
+    ("Model_AUC", 0),
+    ("Optimal_Net", 0),
+    ("Optimal_Threshold", 0),
+]
+
+
+@pytest.mark.parametrize(("reference", "row"), CHANGED)
+def test_a_changed_cell_is_named(key, reference, row):
+    cell = type_over(key, reference, row, lambda value: value + 0.003)
+    result = verify(without_results(key))
+    assert [(finding.sheet, finding.cell) for finding in result.findings] == [(cell.sheet, cell.address)]
+
+
+@pytest.mark.parametrize(("reference", "row"), [("Model_Coefs", 3), ("ThresholdTable[FP]", 40)])
+def test_a_changed_cell_is_named_first_when_the_old_results_are_kept(key, reference, row):
+    cell = type_over(key, reference, row, lambda value: value + 1)
+    first, *others = verify(key).findings
+    assert (first.sheet, first.cell) == (cell.sheet, cell.address)
+    assert {finding.code for finding in others} <= {"stale-values"}
+
+
+def test_an_input_changed_without_recalculating_is_stale(key):
+    type_over(key, "FN_Cost", 0, lambda cost: 2 * cost)
+    assert codes(verify(key)) == ["stale-values"]
+
+
+def test_other_costs_are_a_choice_unless_the_lab_says_otherwise(key):
+    cell = type_over(key, "FN_Cost", 0, lambda cost: 2 * cost)
+    assert verify(without_results(key)).status == "ok"
+    (finding,) = verify(key, *handed_out()).findings
+    assert (finding.code, finding.cell, finding.step) == ("data-changed", cell.address, "net")
+
+
+def test_a_changed_value_is_found_against_the_lab(key):
+    cell = type_over(key, "DataTable[credit_limit]", 41, lambda limit: limit + 0.1)
+    (finding,) = verify(without_results(key), *handed_out()).findings
+    assert (finding.code, finding.cell) == ("data-changed", cell.address)
+    assert finding.key == f"It was {handed_out()[1].columns[0].values[41]:g}."
+
+
+def test_whole_rows_may_be_in_any_order_but_none_may_go(key):
+    lab, dataset = handed_out()
+    assert verify(key, lab, dataset.take(np.random.default_rng(0).permutation(ROWS))).status == "ok"
+    assert codes(verify(key, lab, load_dataset(lab).take(slice(ROWS + 5)))) == ["rows-missing"]
+
+
+def test_another_students_rows_do_not_pass(key):
+    lab, _ = handed_out()
+    assert "data-changed" in codes(verify(key, lab, load_dataset(lab).take(slice(20, ROWS + 20))))
+
+
+def test_the_lab_overrules_the_manifest(key):
+    type_over(key, "Model_AUC_demographics", 0, lambda _: 0.99)
+    edit(
+        key, "logitsheet", lambda xml: re.sub(rb"<sheetData>.*</sheetData>", b"<sheetData/>", xml, flags=re.S)
+    )
+    result = verify(key, *handed_out())
+    assert [(finding.code, finding.step) for finding in result.findings] == [
+        ("pasted-values", "auc_demographics")
+    ]
+
+
+def test_a_half_done_workbook_is_judged_on_what_it_has(key):
+    type_over(key, "Model_AUC", 0, lambda _: None)
+    result = verify(key)
+    assert (result.status, result.steps["auc"], result.steps["net"]) == ("incomplete", "empty", "done")
+
+
+def test_an_outcome_of_one_class_is_refused(key):
+    edit(key, "Data", lambda xml: re.sub(rb'(<c r="E\d+"[^>]*><v>)1(\.0)?<', rb"\g<1>0<", xml))
+    with pytest.raises(InputError, match="needs both 0s and 1s"):
+        verify(key)
+
+
+def test_toolpak_credit_worthiness():
+    path = shared("workbooks/toolpak_credit_worthiness.xlsx")
+    ranges = {"outcome": "Calculation!M3:M1002", "predictors": "Calculation!B3:L1002"}
+    ols, squeezed = (verify(path, score=f"Calculation!{c}3:{c}1002", **ranges) for c in "NO")
+    assert (ols.status, [remark.code for remark in ols.remarks]) == ("ok", ["dummy-trap"])
+    assert codes(squeezed) == codes(verify(path)) == ["sigmoid-of-ols"]
+    assert squeezed.steps["confusion"] == squeezed.steps["metrics"] == "done"
+
+
+def test_solver_heart():
+    path, sheet = shared("workbooks/solver_heart.xlsx"), "'Logistic Regression -303'!"
+    ranges = {"outcome": f"{sheet}N7:N309", "score": f"{sheet}R7:R309", "predictors": f"{sheet}A7:M309"}
+    for result in (verify(path), verify(path, **ranges)):
+        assert (codes(result), result.comparison.kind) == (["text-numbers"], "logit")
+        assert "5 cells" in result.findings[0].message
+        assert result.steps["model"] == result.steps["scores"] == "done"
+
+
+def test_realstats_titanic():
+    path = shared("workbooks/realstats_titanic.xlsx")
+    for result in (verify(path), verify(path, outcome="train!H:H", predictors="train!B:G")):
+        assert (result.status, result.located["coefficients"]) == ("ok", "Sheet1!K6:K12")
