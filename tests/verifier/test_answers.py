@@ -16,7 +16,7 @@ from workbook_templates.writer import to_bytes
 
 @functools.cache
 def lesson(name, addin):
-    lab = load_lab(name)
+    lab = load_lab(name).model_copy(update={"sheets": load_lab("lab10").sheets})  # no optional sheets
     return Lesson(lab, load_dataset(lab).take(slice(600)), addin, None)
 
 
@@ -58,13 +58,20 @@ def found(result):
 def test_every_step_of_a_key_is_done_and_none_of_a_starter(verified, lab, addin):
     key, starter = (verified({}, lab, addin, key) for key in (True, False))
     assert (found(key), set(key.steps.values())) == ([], {"done"})
-    assert "addin" in key.steps
+    assert {"addin", "logit"} <= set(key.steps) and "logit" not in starter.steps
     assert (starter.status, starter.comparison) == ("incomplete", None)
     assert {starter.steps[step] for step in ("model", "recall_target", "baselines")} == {"empty"}
     assert starter.steps["addin"] == "not checked"
 
 
 LAB10_SLIPS = [
+    (
+        "Logit_Coefs",
+        swap("Logit_Intercept", "1.001*Logit_Intercept"),
+        "unexplained",
+        "logit",
+        "logit coefficient",
+    ),
     (
         "Model_Errors",
         lambda row, _: f"=INDEX(Model_Linest,{row + 1},2)",

@@ -67,12 +67,15 @@ def r_squared(answer: AnswerCell) -> None:
 
 
 def check_formula_logit(audit: Audit) -> None:
-    """This sheet is given and earns no marks. It is judged once it has woken and says that it converged."""
+    """This sheet is given and earns no marks. It is blank until it wakes, and #N/A unless it converges."""
     area, work = audit.book.find("Logit_Coefs"), audit.works[0]
-    if area is None or np.isnan(audit.book.numbers(area)).all() or not work.reference:
+    if area is None or audit.book.value(area) in (None, "") or not work.reference:
         return
     answer, fit = AnswerCell(audit, work, "logit", "logit_coef", area), work.reference.logit
     audit.result.titles[answer.step] = "The logit in plain formulas"
+    if np.isnan(answer.held).all():
+        audit.mark(answer.step, "not checked" if fit else "done")
+        return
     right = fit.coef if fit else np.array([np.nan])
     answer.expect("logit coefficient", right, [answer.near(right, FORMULA_LOGIT)], sure=audit.data_is_sound)
 

@@ -20,6 +20,7 @@ from verifier.files.package import Package
 from xl_addin.hosts.calc.programs import find_program
 
 OFFICE_SECONDS = 150
+FORMUALIZER_FORMULAS = 100_000  # it refuses a sheet with more
 
 # A call to an add-in, another file or the network, which a copy cannot or must not work out.
 _OUTSIDE = re.compile(
@@ -64,13 +65,15 @@ def recalculate(package: Package, frozen: Collection[str], quick: bool = False) 
     sheets = {part: usual_form(package.read(part)) for part in package.sheet_parts.values()}
     for part in (package.sheet_parts[name] for name in frozen):
         sheets[part] = re.sub(rb"<f\b[^<>]*?(/>|>[^<]*</f>)(<v ?/>|<v></v>)?", b"", sheets[part])
+    is_small = all(xml.count(b"<f") <= FORMUALIZER_FORMULAS for xml in sheets.values())
+    if quick and not is_small:
+        return None
     found = {formula for xml in sheets.values() for formula in re.findall(rb"<f\b[^<>]*>([^<]+)", xml)}
     formulas = html.unescape(b"\n".join(found).decode("utf-8", "replace"))
     if _OUTSIDE.search(formulas):
         return None
-    if not _FORMUALIZER_GAPS.search(formulas) and (
-        data := _formualizer(_copy(package, sheets, _plain_arrays))
-    ):
+    suits_formualizer = is_small and not _FORMUALIZER_GAPS.search(formulas)
+    if suits_formualizer and (data := _formualizer(_copy(package, sheets, _plain_arrays))):
         return Recalculated(f"formualizer {version('formualizer')}", data)
     if not quick and (data := _libreoffice(_copy(package, sheets, _array_sums))):
         return Recalculated("LibreOffice", data)
