@@ -22,7 +22,7 @@ class Request:
         from workbook_templates.lab_file import load_lab
 
         lab = load_lab(self.lab) if self.lab else None
-        return verify(path, lab, outcome=self.outcome, score=self.score, predictors=self.predictors)
+        return verify(path, lab, None, self.outcome, self.score, self.predictors, tuning=True)
 
 
 def verify_capped(path: Path, request: Request, cap: Cap = CAP) -> Result:

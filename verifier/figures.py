@@ -41,6 +41,21 @@ class Slope:
 
 
 @dataclass(frozen=True)
+class Choice:
+    """A threshold, and what it does on the test rows, or on all rows if there is no split."""
+
+    threshold: float
+    flagged: int
+    net: float
+
+
+@dataclass(frozen=True)
+class Tuning:
+    workbook: Choice
+    scikit_learn: Choice  # by TunedThresholdClassifierCV
+
+
+@dataclass(frozen=True)
 class Comparison:
     kind: Kind  # what the workbook's scores are
     rows: int
@@ -53,5 +68,6 @@ class Comparison:
     decisions_differing: int | None = None  # at the cutoff
     differing_at_best: int | None = None  # each at its own best threshold
     net_without_model: float | None = None  # the better of flagging all and none, on the rows that judge
+    tuning: Tuning | None = None
     slopes: list[Slope] = field(default_factory=list)
     score_pairs: Points = field(default_factory=list, repr=False)  # logit, workbook: a sample to plot

@@ -1,5 +1,6 @@
 """Verify one workbook: find its parts, then judge each stage on the student's own earlier results."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,7 @@ from verifier.stages.net import check_net
 from verifier.stages.optimum import check_optimum
 from verifier.stages.scores import check_scores
 from verifier.stages.terms import name_models
+from verifier.tuning import tune
 from workbook_templates.dataset import Dataset, load_dataset
 from workbook_templates.lab import Lab
 from workbook_templates.lab_file import load_lab
@@ -55,9 +57,11 @@ def verify(
     outcome: str | None = None,
     score: str | None = None,
     predictors: str | None = None,
+    tuning: bool = False,
 ) -> Result:
     """`lab` and `dataset` are what was handed out; the other three are references that say where things are.
 
+    `tuning` adds scikit-learn's cross-validated threshold to the comparison, which takes a second or more.
     Raises `InputError` if the file cannot be read, or it is unclear which column is which.
     """
     book = open_book(Path(path))
@@ -75,6 +79,8 @@ def verify(
         if audit.works:
             _check_models(audit)
             result.comparison = _compare(audit, audit.works[0])
+            if tuning and result.comparison:
+                result.comparison = replace(result.comparison, tuning=tune(audit))
         else:
             audit.remark("nothing-checked", None, NO_MODEL)
     return result

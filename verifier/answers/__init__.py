@@ -5,16 +5,17 @@ To check one more, list it in `workbook_templates.answers` and add a function un
 
 import re
 
-from verifier.answers import money, regression, targets
+from verifier.answers import calibration, lift, money, profit, regression, targets
 from verifier.answers.addin import check_addin
 from verifier.answers.cell import CHECKS, AnswerCell
+from verifier.answers.given import check_given_sheets
 from verifier.audit import Audit
 from verifier.result import Written
 from workbook_templates.answers import QUESTION_PREFIX, Step, steps
 from workbook_templates.cells import column_of
 from workbook_templates.manifest import Manifest
 
-__all__ = ["check_answers", "money", "regression", "targets"]
+__all__ = ["calibration", "check_answers", "lift", "money", "profit", "regression", "targets"]
 
 
 def check_answers(audit: Audit, manifest: Manifest) -> None:
@@ -23,6 +24,7 @@ def check_answers(audit: Audit, manifest: Manifest) -> None:
     for step in lab_steps:
         _check_step(audit, step)
     regression.check_formula_logit(audit)
+    check_given_sheets(audit, manifest)
     check_addin(audit)
     result = audit.result
     result.written = _written(audit)

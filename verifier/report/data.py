@@ -48,6 +48,7 @@ def _comparison(comparison: Comparison) -> dict[str, Any]:
         "workbook": _side(comparison.workbook),
         "logit": _side(comparison.logit) if comparison.logit else None,
         "slopes": [asdict(slope) for slope in comparison.slopes],
+        "tuned_threshold": asdict(comparison.tuning) if comparison.tuning else None,
         "conclusion": wording.conclusion(comparison),
     }
 

@@ -65,7 +65,7 @@ def _comparison(comparison: Comparison, caveat: str) -> Iterator[RenderableType]
     yield from _title(wording.heading(comparison))
     if caveat:
         yield _indented(_text(caveat))
-    for grid in (wording.slopes(comparison), wording.measures(comparison)):
+    for grid in (wording.slopes(comparison), wording.measures(comparison), wording.tuning(comparison)):
         if grid.rows:
             table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
             for at, header in enumerate(grid.header):

@@ -124,6 +124,22 @@ def slopes(comparison: Comparison) -> Grid:
     return Grid(["Term", "OLS slope", "Marginal effect", "Logit coefficient"], rows, note)
 
 
+def tuning(comparison: Comparison) -> Grid:
+    """It has no rows unless scikit-learn was asked."""
+    found, rows = comparison.tuning, "test" if comparison.test_rows else "in-sample"
+    sides = [found.workbook, found.scikit_learn] if found else []
+    figures = [
+        ["Chosen threshold", *(threshold(side.threshold) for side in sides)],
+        [f"Flagged there ({rows})", *(f"{side.flagged:,}" for side in sides)],
+        [f"Net there ({rows})", *(amount(side.net) for side in sides)],
+    ]
+    note = (
+        "scikit-learn tunes its own lightly penalised logit on five folds of the rows used to fit, with the "
+        "workbook's costs. A profit curve is flat near its top, so the nets say more than the thresholds."
+    )
+    return Grid(["", "Workbook's choice", "TunedThresholdClassifierCV"], figures if found else [], note)
+
+
 def conclusion(comparison: Comparison) -> str:
     """One plain sentence on whether the shortcut changed the decision."""
     ours, logit, differing = comparison.workbook, comparison.logit, comparison.decisions_differing

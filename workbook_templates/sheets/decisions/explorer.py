@@ -124,7 +124,7 @@ def _curve(helper: Sheet, lesson: Lesson, rows: Rows) -> Table:
     helper.gap()
     money = money_format(lesson)
     return helper.grid(
-        Column("Threshold", lesson.lab.grid.thresholds, threshold_format(lesson)),
+        Column("Threshold", lesson.lab.grid.thresholds, threshold_format(lesson), name="Explorer_Grid"),
         column("TP", lambda row: rows.flagged(row["Threshold"], 1)),
         column("FP", lambda row: rows.flagged(row["Threshold"], 0)),
         column("Classed rightly", lambda row: f"{row['TP']}+{rows.negatives}-{row['FP']}"),
