@@ -78,7 +78,7 @@ class Answer:
 class Step:
     """A unit of work, which has one check in the workbook (`check`) and one mark."""
 
-    kind: str  # what `points` in lab.toml may name, to cover that step of every model
+    kind: str
     model: Model
     exercise: int
     title: str

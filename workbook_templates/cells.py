@@ -123,9 +123,15 @@ class Area:
 
 
 def literal(text: str) -> str:
-    """`text` as a string inside a formula."""
-    pieces = [text[at : at + LONGEST_LITERAL] for at in range(0, len(text) or 1, LONGEST_LITERAL)]
-    return "&".join('"{}"'.format(piece.replace('"', '""')) for piece in pieces)
+    """`text` as a string inside a formula.
+
+    It is cut wherever the file would need an `_x0041_` escape, which LibreOffice does not undo in a formula.
+    """
+    pieces = re.findall(rf"[\x00-\x1f]|(?:(?!_x\w{{4}}_)[^\x00-\x1f]){{1,{LONGEST_LITERAL}}}|_", text) or [""]
+    return "&".join(
+        f"CHAR({ord(piece)})" if "" < piece < " " else '"{}"'.format(piece.replace('"', '""'))
+        for piece in pieces
+    )
 
 
 def bracketed(header: str) -> str:

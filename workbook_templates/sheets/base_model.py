@@ -38,7 +38,8 @@ def add(book: Book, lesson: Lesson) -> None:
         (
             f"Say in plain words what your precision and your recall mean for these {cases}.",
             Formula(
-                '=IFERROR("Of those flagged, "&ROUND(100*Model_Precision,1)&"% are truly ","None is flagged as ")'
+                '=IFERROR("Of those flagged, "&ROUND(100*Model_Precision,1)&"% are truly ",'
+                '"None is flagged as ")'
                 f'&{literal(event)}&". Of all who truly are, "&ROUND(100*Model_Recall,1)&"% are flagged."'
             ),
         ),

@@ -159,7 +159,8 @@ def _over_all_rows(sheet: Sheet, lesson: Lesson, climb: Climb, workings: logit_s
         base = formulas.log_odds(coefs, without=[formulas.columns[at] for at in family])
         change = formulas.total(f"{probability(f'({base}+{coef})')}-{probability(base)}") + "/Fit_Rows"
         at_base: Floats = fitted - (climb.x[:, 1:][:, family] + climb.centres[family]) @ slopes[family]
-        effects.append(once_settled(change, np.mean(logistic(at_base + slopes[index]) - logistic(at_base))))
+        rise = logistic(at_base + slopes[index]) - logistic(at_base)
+        effects.append(once_settled(change, float(rise.mean())))
     sheet.gap()
     sheet.grid(
         Column("Term", formulas.columns, role="label"),
