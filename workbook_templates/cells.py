@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from openpyxl.utils import get_column_letter
@@ -134,6 +135,7 @@ def literal(text: str) -> str:
     )
 
 
+@lru_cache(maxsize=1024)
 def bracketed(header: str) -> str:
     return "[{}]".format(re.sub(r"([\[\]#'@])", r"'\1", header))
 

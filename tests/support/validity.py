@@ -21,9 +21,10 @@ def schema_errors(path):
 
 def stored_values(path):
     """Rows of values by sheet name. Blanks and error cells are both ""."""
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+    with CalamineWorkbook.from_path(path) as book:
         return {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
         }
 
 
