@@ -16,33 +16,46 @@ def build(
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")] = Path("lab"),
     addin: Annotated[Host | None, typer.Option(help="Add a sheet of add-in calls for this host.")] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="CSV", help="A Canvas export or a list of students: each gets their own workbook."
+        ),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that hold someone's work.")] = False,
 ) -> None:
     """Write a starter workbook, its answer key and what marking needs; then cross-check the key."""
     from rich.progress import Progress
 
+    from logitsheet.starters import write_starters
     from verifier.report.terminal import print_result
     from verifier.verify import verify
     from workbook_templates.dataset import load_dataset
+    from workbook_templates.enrolment import enrol
     from workbook_templates.handout import KEY, STARTER, lab_files, write_folder
     from workbook_templates.lab_file import load_lab
     from workbook_templates.lesson import Lesson
     from workbook_templates.points import points
+    from workbook_templates.roster import read_roster
     from workbook_templates.sheets.start import notes, origin
 
-    chosen = load_lab(lab)
+    chosen, students = load_lab(lab), read_roster(roster) if roster else []
     with Progress(transient=True) as bars:
         bar = bars.add_task("Reading the data", total=None)
         dataset = load_dataset(chosen, data)
         lesson = Lesson(chosen, dataset, addin)
         points(chosen, lesson.steps)  # a wrong step in [points] should not wait for marking to be found
-        files = lab_files(lesson)
+        enrolment = enrol(out, chosen, dataset, students, addin, force)
+        files = enrolment.amend(lab_files(lesson)) if enrolment else lab_files(lesson)
         _protect(data or (None if chosen.stored else chosen.data), [out / name for name in files])
         bars.update(bar, description="Writing the workbooks", total=1)
         write_folder(out, files, force, lambda share: bars.update(bar, completed=share))
 
     print(f"Wrote {out / STARTER} and {out / KEY}: {origin(lesson)}")
-    print("Hand out only the starter. Keep lab.toml and data.csv beside the key, for marking.")
+    if enrolment:
+        write_starters(out, enrolment, dataset)
+    else:
+        print("Hand out only the starter. Keep lab.toml and data.csv beside the key, for marking.")
     if dataset.synthetic:
         print("These rows are synthetic, and the workbooks say so. Give --data FILE to use real ones.")
     for note in notes(lesson):

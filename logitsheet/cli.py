@@ -6,7 +6,7 @@ import sys
 import typer
 
 from core.errors import InputError
-from logitsheet import build, doctor, install, new, uninstall, verify
+from logitsheet import build, doctor, grade, install, new, uninstall, verify
 
 app = typer.Typer(
     help="Logistic regression, ROC curves and cost decisions in a spreadsheet.",
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command()(build.build)
 app.command()(new.new)
 app.command()(verify.verify)
+app.command()(grade.grade)
 app.command()(install.install)
 app.command()(uninstall.uninstall)
 app.command()(doctor.doctor)

@@ -31,6 +31,7 @@ __all__ = [
     "Table",
     "UnreadableError",
     "open_book",
+    "read_book",
     "to_numbers",
 ]
 
@@ -263,7 +264,7 @@ def _choose(wanted: str, names: Iterable[str], kind: str, owner: str) -> str:
     raise RefError(f"{owner} has no {kind} named {wanted!r}.{hint}")
 
 
-def open_book(path: Path) -> Book:
+def open_book(path: Path, name: str | None = None) -> Book:
     """Reads the file once and lets go of it. Raises `UnreadableError` with one clear line.
 
     If results are missing, a copy is recalculated: see `Book.engine` and `Book.uncalculated`.
@@ -277,7 +278,12 @@ def open_book(path: Path) -> Book:
         raise UnreadableError(
             f"Cannot read {path.name}: it is past the limit of {MOST_FILE_BYTES // 10**6} MB."
         )
-    book = Book(path.name, data)
+    return read_book(name or path.name, data)
+
+
+def read_book(name: str, data: bytes) -> Book:
+    """`open_book`, for a file that is in memory."""
+    book = Book(name, data)
     if cell := book.first_without_result():
         if fresh := book.recalculated(quick=False):
             return fresh

@@ -57,6 +57,8 @@ class Result:
     remarks: list[Finding] = field(default_factory=list)  # cost nothing
     located: dict[str, str] = field(default_factory=dict)  # what was taken for what: part -> reference
     steps: dict[str, StepState] = field(default_factory=dict)
+    unfound: list[str] = field(default_factory=list)  # steps that are "not checked" for want of any cell
+    layout: str = ""  # generated, handout or other
     titles: dict[str, str] = field(default_factory=dict)  # step -> its title, where it has one
     written: list[Written] = field(default_factory=list)
     student: str | None = None

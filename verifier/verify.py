@@ -40,6 +40,7 @@ from workbook_templates.lab import Lab
 from workbook_templates.lab_file import load_lab
 from workbook_templates.lesson import Lesson
 from workbook_templates.manifest import Manifest
+from workbook_templates.variants import personal
 from xl_addin.terms import parse_terms
 
 STEPS = ("model", "scores", "confusion", "metrics", "counts", "rates", "auc", "net", "optimum")
@@ -65,17 +66,27 @@ def verify(
     Raises `InputError` if the file cannot be read, or it is unclear which column is which.
     """
     book = open_book(Path(path))
+    if lab and lab.data and dataset is None:
+        dataset = load_dataset(lab)
+    if lab and dataset and lab.variants.secret and (manifest := read_manifest(book)) and manifest.student:
+        lab, dataset = personal(lab, dataset, manifest.student)
+    return verify_book(book, lab, dataset, Named(outcome, score, predictors), tuning)
+
+
+def verify_book(
+    book: Book, lab: Lab | None, dataset: Dataset | None, named: Named | None = None, tuning: bool = False
+) -> Result:
+    """`verify`, for an open workbook and just the rows and costs that it should hold."""
+    named = named or Named()
     result = Result(book.name, engine=book.engine)
     if book.uncalculated:
         result.findings.append(Finding.at("not-calculated", book.uncalculated, NOT_CALCULATED))
         return result
-    if lab and lab.data and dataset is None:
-        dataset = load_dataset(lab)
-    parts = _locate(book, Named(outcome, score, predictors), lab, dataset)
+    parts = _locate(book, named, lab, dataset)
     audit = Audit(book, parts, result, lab, dataset, lab or _built_in_lab(parts))
     with np.errstate(all="ignore"):  # wrong workbooks divide by zero and overflow
-        _check_data(audit, is_named=bool(score or predictors))
-        result.located = describe(parts)
+        _check_data(audit, is_named=bool(named.score or named.predictors))
+        result.located, result.layout = describe(parts), parts.layout
         if audit.works:
             _check_models(audit)
             result.comparison = _compare(audit, audit.works[0])
@@ -154,8 +165,11 @@ def _check_models(audit: Audit) -> None:
         audit.mark(step, "empty")
     report_pasted(audit)
     check_charts(audit)
-    for kind in STEPS:
-        audit.mark(audit.works[0].step(kind), "not checked")
+    audit.result.unfound = [
+        step for step in map(audit.works[0].step, STEPS) if step not in audit.result.steps
+    ]
+    for step in audit.result.unfound:
+        audit.mark(step, "not checked")
 
 
 def _check_counts_to_auc(audit: Audit, work: Work) -> Figures | None:

@@ -1,6 +1,8 @@
 """Writing files safely: never half written, and never over someone's work unasked."""
 
 import contextlib
+import csv
+import io
 import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -32,7 +34,7 @@ def replacing_all(paths: Iterable[Path]) -> Iterator[list[Path]]:
             path.parent.mkdir(parents=True, exist_ok=True)
         yield list(drafts.values())
         for path in drafts:
-            _refuse_if_locked(path)
+            refuse_if_locked(path)
         for path, draft in drafts.items():
             draft.replace(path)
     finally:
@@ -54,7 +56,7 @@ def write_file(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
 
 
-def _refuse_if_locked(path: Path) -> None:
+def refuse_if_locked(path: Path) -> None:
     """Windows will not replace a file that Excel has open; find that out before replacing any."""
     try:
         path.open("r+b").close()
@@ -69,3 +71,11 @@ def _refuse_if_locked(path: Path) -> None:
 def csv_text(text: str) -> str:
     """The CSV cell that a spreadsheet will take as text, whatever it starts with."""
     return f"'{text}" if text.startswith(GUARDED) else text
+
+
+def csv_bytes(rows: Iterable[Iterable[str]], for_excel: bool = True) -> bytes:
+    """UTF-8. Excel takes accents for Windows text, unless there is a byte-order mark."""
+    out = io.StringIO()
+    csv.writer(out).writerows(rows)
+    text = out.getvalue()
+    return text.encode("utf-8-sig" if for_excel and not text.isascii() else "utf-8", errors="replace")

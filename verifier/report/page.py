@@ -1,6 +1,6 @@
 """The result as one HTML page that needs no other file, and holds no script."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -22,23 +22,19 @@ TEMPLATES.globals["wording"] = wording
 DIAGONAL = Trace([(0, 0), (1, 1)], "guide")
 
 
-def render_page(
-    result: Result, with_key: bool = True, title: str | None = None, tables: Sequence[wording.Grid] = ()
-) -> str:
-    """`tables` go under the verdict, as a student's marks do.
+def render_page(result: Result, with_key: bool = True) -> str:
+    return TEMPLATES.get_template("result.html").render(page_parts(result, with_key, result.file))
+
+
+def page_parts(result: Result, with_key: bool, title: str) -> dict[str, object]:
+    """What result.html needs, and so any page that extends it.
 
     Without `with_key` no right answer is shown. The comparison is full of them, so it then appears
     only for a workbook that has them all already.
     """
     comparison = result.comparison if with_key or result.status == "ok" else None
-    return TEMPLATES.get_template("result.html").render(
-        result=result,
-        with_key=with_key,
-        title=title or result.file,
-        tables=tables,
-        comparison=comparison,
-        plots=list(_plots(comparison)) if comparison else [],
-    )
+    plots = list(_plots(comparison)) if comparison else []
+    return {"result": result, "with_key": with_key, "title": title, "comparison": comparison, "plots": plots}
 
 
 def _plots(comparison: Comparison) -> Iterator[Plot]:
