@@ -58,5 +58,5 @@ def _net(y: Floats, flagged: Floats, costs: Costs) -> float:
 
 
 def _choice(threshold: float, y: Floats, scores: Floats, costs: Costs) -> Choice:
-    flagged = (scores >= threshold) * 1.0
+    flagged = (scores >= threshold).astype(float)
     return Choice(threshold, int(flagged.sum()), _net(y, flagged, costs))

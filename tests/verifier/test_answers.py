@@ -5,13 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.retyping import retyped, swap
 from verifier.verify import verify
-from workbook_templates.build import describe
-from workbook_templates.cells import Formula
 from workbook_templates.dataset import load_dataset
 from workbook_templates.lab_file import load_lab
 from workbook_templates.lesson import Lesson
-from workbook_templates.writer import to_bytes
 
 
 @functools.cache
@@ -23,24 +21,9 @@ def lesson(name, addin):
 @pytest.fixture
 def verified(tmp_path):
     def verified(changes, lab="lab10", addin=None, key=True):
-        """`changes` maps a name or a table column to a content, or a function of the row and old one."""
-        book = describe(lesson(lab, addin), key)
-        for name, change in changes.items():
-            table, _, column = name.partition(".")
-            area = book.tables[table][column] if column else book.names[name]
-            cells = book[area.sheet].cells
-            for row, place in enumerate(area.column(0).places()):
-                content = change(row, cells[place].content) if callable(change) else change
-                content = Formula(content) if str(content).startswith("=") else content
-                cells[place] = replace(cells[place], content=content)
-        (tmp_path / "book.xlsx").write_bytes(to_bytes(book))
-        return verify(tmp_path / "book.xlsx")
+        return verify(retyped(lesson(lab, addin), changes, tmp_path / "book.xlsx", key))
 
     return verified
-
-
-def swap(old, new):
-    return lambda _, formula: replace(formula, text=formula.text.replace(old, new))
 
 
 def block(change):

@@ -11,17 +11,21 @@ import numpy as np
 from core.arrays import Floats
 from core.counting import Counts
 from verifier.answers.cell import AnswerCell, Slip, counts_of
+from verifier.answers.scored import Scored, judged_rows
 from verifier.audit import Audit
 from verifier.book import ADD_IN_NAME, to_numbers
 from verifier.linear import link
 from verifier.parts import COUNTS
-from verifier.reference import Reference
+from verifier.reference import Reference, roc
 from verifier.refs import Area
 from verifier.stages.auc import Curve
 
 STEP = "addin"
 REFUSAL = "#INPUT! "
 LATER_NAMES = ("Scores", "Sweep", "AUC", "Net", "Optimal_Net", "Optimal_Threshold", "Test_Net")
+FOREST_NAMES = tuple(
+    scores + figure for scores in ("Forest", "Calibrated") for figure in ("", "_Net", "_AUC", "_Bins")
+)
 
 
 def check_addin(audit: Audit) -> None:
@@ -30,7 +34,7 @@ def check_addin(audit: Audit) -> None:
         return
     audit.result.titles[STEP] = "The logit through the add-in"
     audit.mark(STEP, "not checked")
-    areas = {name: area for name in LATER_NAMES if (area := book.find(f"Addin_{name}"))}
+    areas = {name: area for name in (*LATER_NAMES, *FOREST_NAMES) if (area := book.find(f"Addin_{name}"))}
     for area in (block, *areas.values()):
         if isinstance(said := book.value(area), str) and said.startswith(REFUSAL):
             message = f"The add-in refused this call: {said.removeprefix(REFUSAL)}"
@@ -45,7 +49,11 @@ def check_addin(audit: Audit) -> None:
         work.scores = _check_scores(answer.moved_to(areas["Scores"]), coef)
     if "Sweep" in areas:
         _check_sweep(answer.moved_to(areas["Sweep"]))
-    _check_results({name: answer.moved_to(area) for name, area in areas.items()})
+    answers = {name: answer.moved_to(area) for name, area in areas.items()}
+    _check_results(answers)
+    for name in ("Forest", "Calibrated"):
+        if {name, f"{name}_Net", f"{name}_AUC"} <= set(answers):
+            _check_forest(answers[name], answers[f"{name}_Net"], answers[f"{name}_AUC"])
 
 
 def _check_model(answer: AnswerCell, reference: Reference) -> Floats | None:
@@ -74,10 +82,22 @@ def _check_model(answer: AnswerCell, reference: Reference) -> Floats | None:
     return coef
 
 
-def _check_scores(answer: AnswerCell, coef: Floats | None) -> Floats | None:
+def _per_row(answer: AnswerCell) -> AnswerCell:
     """The block has a header if the X range had one."""
     top = answer.area.top + isinstance(answer.audit.book.value(answer.area), str)
-    answer = answer.moved_to(replace(answer.area.column(0), top=top, bottom=top + len(answer.audit.y) - 1))
+    return answer.moved_to(replace(answer.area.column(0), top=top, bottom=top + len(answer.audit.y) - 1))
+
+
+def _check_forest(scores: AnswerCell, net: AnswerCell, auc: AnswerCell) -> None:
+    """A forest differs from one release of scikit-learn to the next, so its scores are taken as they are."""
+    rows = Scored.of(scores.audit, _per_row(scores).held, judged_rows(scores.audit))
+    if rows.is_whole:
+        net.expect_net("net", counts_of(rows.tally(net.own("Break_Even")[0]).right))
+        auc.expect("AUC", roc(rows.y, rows.scores).auc, sure=not auc.audit.is_wrong(STEP))
+
+
+def _check_scores(answer: AnswerCell, coef: Floats | None) -> Floats | None:
+    answer = _per_row(answer)
     right = np.nan if coef is None else link("logit", answer.work.X @ coef[1:] + coef[0])
     answer.expect("score", right, sure=not answer.audit.is_wrong(STEP))
     return None if np.isnan(answer.held).all() else answer.held

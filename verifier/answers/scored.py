@@ -93,10 +93,14 @@ def expect_from_scores(
     right = Scored.of(audit, decision_scores(audit), rows)
     if not right.is_whole:
         return answer.expect(what, np.nan)
+    values = work_out(right)
+    # A slip need only explain the cells that are wrong: the others may have formulas of their own.
+    is_right = np.size(values) == len(answer.held) and np.isclose(answer.held, values)
     misread = (
-        Slip(code, work_out(other), message) for code, other, message in _misread(audit, rows, on_train)
+        Slip(code, np.where(is_right, np.nan, work_out(other)), message)
+        for code, other, message in _misread(audit, rows, on_train)
     )
-    return answer.expect(what, work_out(right), also, [*misread, *slips], not audit.is_wrong(answer.step))
+    return answer.expect(what, values, also, [*misread, *slips], not audit.is_wrong(answer.step))
 
 
 def _misread(audit: Audit, rows: Bools, on_train: bool) -> Iterator[tuple[str, Scored, str]]:

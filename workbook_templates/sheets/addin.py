@@ -1,16 +1,17 @@
 """The lab again, with a true logit from the add-in's functions. No other sheet depends on this one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from core.money import best_index
 from workbook_templates.arrangement import TABLE
-from workbook_templates.calls import Operand, call, dress, equip, keeping_blanks, signature, table_columns
+from workbook_templates.calls import Operand, call, equip, keeping_blanks, table_columns
 from workbook_templates.cells import FINE, Area, Cell, answer, column_of, given
 from workbook_templates.charts import LINES, Axis, Chart, Series
 from workbook_templates.layout import FIGURES, LABELS, Book, Sheet
 from workbook_templates.lesson import Lesson
+from workbook_templates.sheets import addin_forest
+from workbook_templates.sheets.addin_work import Work
 from workbook_templates.sheets.curves import threshold_axis
 from workbook_templates.sheets.inputs import money_format
 from workbook_templates.sheets.thresholds import threshold_format
@@ -31,37 +32,6 @@ NEEDS = {
 COSTS = {"TP benefit": "TP_Benefit", "FP cost": "FP_Cost", "FN cost": "FN_Cost", "TN benefit": "TN_Benefit"}
 
 
-@dataclass(frozen=True)
-class Work:
-    """What every part of the sheet builds on. `y` is blank on the test rows, which leaves them out."""
-
-    sheet: Sheet
-    lesson: Lesson
-    host: Host
-    y: Operand
-    test_y: Operand | None
-    x: Operand
-    fit: Operand
-    scores: Operand
-    costs: Operand
-
-    def asked(self, call: Operand, name: str, format: str = "General") -> Cell:
-        return Cell(call.formula(self.host), format, "answer", name)
-
-    def place(self, call: Operand, name: str, column: int = LABELS) -> Area:
-        """A result that fills a block, from the sheet's next row."""
-        area = self.sheet.put(self.sheet.row, column, self.asked(call, name))
-        dress(self.sheet, area, call.rows)
-        return area
-
-    def named_scores(self) -> Operand:
-        return Operand("Addin_Scores", self.scores.rows)
-
-
-# Further exercises, between the lab and the long results. Each adds itself if the lab has a use for it.
-EXTRAS: tuple[Callable[[Work], None], ...] = ()
-
-
 def add(book: Book, lesson: Lesson) -> None:
     if not lesson.addin:
         return
@@ -70,7 +40,7 @@ def add(book: Book, lesson: Lesson) -> None:
     sheet = book.sheet("Add-in", about, widths=(2, 38, *[13] * 7, 16, 13))
     sheet.title("A true logit, with the add-in", lesson.in_sample)
     sheet.text(f"This sheet needs {NEEDS[host]}")
-    equip(book, host)
+    equip(book, host, scikit_learn=addin_forest.is_wanted(lesson))
     work = _prepare(sheet, lesson, host)
     if work.fit.refusal:
         sheet.text(f"The add-in cannot fit this model: {work.fit.refusal}", "warning")
@@ -84,9 +54,8 @@ def add(book: Book, lesson: Lesson) -> None:
     _comparison(work)
     chart_row = sheet.row
     sheet.charts()
-    for extra in EXTRAS:
-        extra(work)
-    swept = _long_results(work, sweep, links)
+    more = addin_forest.add(work) if addin_forest.is_wanted(lesson) else {}
+    swept = _long_results(work, sweep, links, more)
     sheet.drawings.append((Area(sheet.name, chart_row + 1, LABELS), _chart(work, sweep, swept)))
 
 
@@ -95,36 +64,30 @@ def _prepare(sheet: Sheet, lesson: Lesson, host: Host) -> Work:
     amounts = lesson.lab.costs.amounts
     costs = Operand("Addin_Costs", [[label, getattr(amounts, name.lower())] for label, name in COSTS.items()])
     for headed, method in product((True, False), (None, "firth")):
-        y, test_y, x = _ranges(lesson, host, headed)
+        every_y, y, test_y, x = _ranges(lesson, host, headed)
         fit = call("LOGIT_FIT", y, x, None, method)
         if not fit.refusal:
             break
     scores = call("PREDICT_PROB", Operand("Addin_Model", fit.rows), x)
-    return Work(sheet, lesson, host, y, test_y, x, fit, scores, costs)
+    return Work(sheet, lesson, host, every_y, y, test_y, x, fit, scores, costs)
 
 
-def _ranges(lesson: Lesson, host: Host, headed: bool) -> tuple[Operand, Operand | None, Operand]:
-    """The outcome on the train rows and on the test rows, and the predictors."""
+def _ranges(lesson: Lesson, host: Host, headed: bool) -> tuple[Operand, Operand, Operand | None, Operand]:
+    """The outcome on every row, on the train rows and on the test rows, and the predictors."""
     dataset, base = lesson.dataset, lesson.base
     y = table_columns(TABLE, {lesson.arrangement.outcome: dataset.y.tolist()}, headed)
     x = table_columns(TABLE, dict(zip(base.model.columns, base.x.T.tolist(), strict=True)), headed)
     if host is Host.lite:
         y, x = keeping_blanks(y), keeping_blanks(x)
     if not lesson.split:
-        return y, None, x
+        return y, y, None, x
     train = table_columns(TABLE, {lesson.split: dataset.is_train.astype(float).tolist()}, headed)
 
     def blanked(side: int) -> Operand:
         rows = [[""] if flag == side else row for row, (flag,) in zip(y.rows, train.rows, strict=True)]
         return Operand(f'IF({train.typed}={side},"",{y.typed})', rows)
 
-    return blanked(0), blanked(1), x
-
-
-def _step(work: Work, title: str, function: str, text: str) -> None:
-    work.sheet.heading(title)
-    work.sheet.text(text)
-    work.sheet.text(f"={signature(function)}", "code")
+    return y, blanked(0), blanked(1), x
 
 
 def _fit(work: Work) -> None:
@@ -134,7 +97,7 @@ def _fit(work: Work) -> None:
         text += " The IF makes the outcome blank on the test rows, so they are skipped."
     if work.fit.typed.endswith('"firth")'):
         text += ' Some rows are predicted perfectly, so the logit has no finite fit: use the method "firth".'
-    _step(work, "1  Fit the logit", "LOGIT_FIT", text)
+    work.step("1  Fit the logit", "LOGIT_FIT", text)
     for label, operand in (("For y, here and below, copy this:", work.y), ("For X, copy this:", work.x)):
         sheet.text(label, "note")
         sheet.block(Cell(operand.typed, role="code"), LABELS)  # in one cell however long, to be copied
@@ -146,12 +109,12 @@ def _score_and_sweep(work: Work, sweep: Operand) -> dict[str, Area]:
     """These results are long, so they stand at the foot of the sheet. Returns a cell for a link to each."""
     sheet = work.sheet
     text = "Give it Addin_Model and the same X. Unlike OLS scores, these all lie between 0 and 1."
-    _step(work, "2  Score every row", "PREDICT_PROB", text)
+    work.step("2  Score every row", "PREDICT_PROB", text)
     links = {"Addin_Scores": sheet.line("Scores", None, note="Named Addin_Scores.")}
     text = (
         "Give it y, Addin_Scores, ThresholdTable[Threshold], and these labels and amounts, named Addin_Costs."
     )
-    _step(work, "3  Count at every threshold", "THRESHOLD_SWEEP", text)
+    work.step("3  Count at every threshold", "THRESHOLD_SWEEP", text)
     sheet.book.define(work.costs.typed, Area(sheet.name, sheet.row, LABELS, len(COSTS), 2))
     for label, name in COSTS.items():
         sheet.line(label, given(f"={name}"))
@@ -163,7 +126,7 @@ def _score_and_sweep(work: Work, sweep: Operand) -> dict[str, Area]:
 
 def _auc(work: Work, sweep: Operand) -> None:
     text = "Give it the FPR and TPR columns of your table. INDEX(Addin_Sweep,0,n) is the whole of column n."
-    _step(work, "4  Find the area under the ROC curve", "TRAPZ_AUC", text)
+    work.step("4  Find the area under the ROC curve", "TRAPZ_AUC", text)
     area = call("TRAPZ_AUC", *(sweep.column(header, "Addin_Sweep") for header in ("FPR", "TPR")))
     work.sheet.line("AUC", work.asked(area, "Addin_AUC", FINE))
 
@@ -176,7 +139,7 @@ def _money(work: Work, sweep: Operand) -> None:
         return call("PROFIT_AT", y, work.named_scores(), Operand(threshold, [[value]]), work.costs)
 
     text = "Give it y, Addin_Scores, Cutoff and Addin_Costs. Then read the best row off your table."
-    _step(work, "5  Put a value on the decision", "PROFIT_AT", text)
+    work.step("5  Put a value on the decision", "PROFIT_AT", text)
     at_cutoff = profit(work.y, "Cutoff", lesson.lab.targets.cutoff)
     sheet.line("Net value at the cutoff", work.asked(at_cutoff, "Addin_Net", money))
     sheet.line("Best net value", answer(f"=MAX({net.typed})", money, "Addin_Optimal_Net"))
@@ -207,13 +170,17 @@ def _comparison(work: Work) -> None:
         sheet.line(label, *(given(f'=IF(COUNT({name})=1,{name},"")', format) for name in (ols, logit)))
 
 
-def _long_results(work: Work, sweep: Operand, links: dict[str, Area]) -> Area:
+def _long_results(work: Work, sweep: Operand, links: dict[str, Area], more: addin_forest.LongResults) -> Area:
     sheet = work.sheet
-    sheet.heading("Scores (step 2), and the threshold table (step 3)")
+    sheet.heading(
+        "Scores (step 2), and the threshold table (step 3)" + ", then the forest's scores" * bool(more)
+    )
     blocks = {
         "Addin_Scores": work.place(work.scores, "Addin_Scores"),
         "Addin_Sweep": work.place(sweep, "Addin_Sweep", FIGURES + 1),
     }
+    for column, (name, (result, link)) in enumerate(more.items(), FIGURES + 2 + len(sweep.rows[0])):
+        blocks[name], links[name] = work.place(result, name, column), link
     for name, link in links.items():
         first = blocks[name].at(0)
         sheet.put(link.top, link.left, Cell(f"Go to {first.local}", role="jump", link=str(first)))

@@ -6,7 +6,7 @@ Its inputs are its own, so that playing disturbs no marked answer.
 from collections.abc import Callable
 
 from workbook_templates.cells import COUNT, FINE, PERCENT, RATE, Cell, Formula, Limits, Role
-from workbook_templates.charts import GUIDES, LINES, Axis, Chart, Series
+from workbook_templates.charts import GUIDES, LINES, Axis, Chart, Pen, Series
 from workbook_templates.lab import OfferCosts
 from workbook_templates.layout import Book, Column, Row, Sheet, Table
 from workbook_templates.lesson import Lesson
@@ -23,6 +23,7 @@ from workbook_templates.sheets.decisions.shared import (
 from workbook_templates.sheets.inputs import money_format
 from workbook_templates.sheets.questions import ask
 from workbook_templates.sheets.thresholds import threshold_format
+from workbook_templates.styles import GREEN, INK, ORANGE
 
 AWAKE = 'Explorer_Waiting=""'
 BANDS = 20
@@ -201,10 +202,9 @@ def _distribution_chart(book: Book, lesson: Lesson, bands: Table) -> Chart:
     other, event = lesson.lab.outcome.names
     middle, top = bands["Middle of the band"], f"MAX({bands['Negatives']},{bands['Positives']})"
 
-    def upright(name: str, guide: int, x: str) -> Series:
-        return workings.points(book, name, GUIDES[guide], (x, "0"), (x, top), needs=["Explorer_Net"])
+    def upright(name: str, pen: Pen, x: str) -> Series:
+        return workings.points(book, name, pen, (x, "0"), (x, top), needs=["Explorer_Net"])
 
-    yours = ("Explorer_Threshold", "0"), ("Explorer_Threshold", top)
     return Chart(
         f"The two score distributions, {Rows.fitted(lesson).label}",
         Axis("Score", "0.0", (0, 1)),
@@ -212,9 +212,9 @@ def _distribution_chart(book: Book, lesson: Lesson, bands: Table) -> Chart:
         [
             Series(other, middle, bands["Negatives"], LINES[0]),
             Series(event, middle, bands["Positives"], LINES[1]),
-            workings.points(book, "Your threshold", LINES[4], *yours, needs=["Explorer_Net"]),
-            upright("Profit-optimal", 1, "Explorer_Best_Threshold"),
-            upright("Accuracy-optimal", 0, "Explorer_Accurate_Threshold"),
+            upright("Yours", Pen(GREEN, width=1.5), "Explorer_Threshold"),
+            upright("Profit-optimal", Pen(INK, "dashDot", 1.5), "Explorer_Best_Threshold"),
+            upright("Accuracy-optimal", Pen(ORANGE, "sysDot", 1.5), "Explorer_Accurate_Threshold"),
         ],
     )
 

@@ -14,7 +14,6 @@ from workbook_templates.sheets.questions import ask
 TABLE = "LiftTable"
 BINS = 10
 EXPECTED = "#,##0.0"  # a count that ties may make fractional
-TIMES = '0.00"×"'
 TOP, SHARE, SIZE, POSITIVES, GAIN, LIFT = (
     column_of(TABLE, header) for header in ("Top", "Share", "Rows", "Positives", "Gain", "Lift")
 )
@@ -80,7 +79,7 @@ def _gains(sheet: Sheet, lesson: Lesson, rows: Rows) -> Table:
     begin(sheet, lesson, step)
     sheet.text(
         f'With a short budget the question is "who are the best k?", not "who is above 0.5?". Rank the '
-        f"{rows.words} by score, and count the {event} rows in each top share. Edge is the lowest score in it. "
+        f"{rows.words} by score, and count the {event} rows in each top share. Edge is its lowest score. "
         "Rows that tie there count in part, so their order never matters. For Positives:"
     )
     sheet.text("=" + _reached(rows, "[@Edge]", "[@Part]", lesson.y), "code")
@@ -100,7 +99,7 @@ def _gains(sheet: Sheet, lesson: Lesson, rows: Rows) -> Table:
             "answer",
         ),
         Column("Gain", lambda row: f"={row['Positives']}/{rows.positives}", PERCENT, "answer"),
-        Column("Lift", lambda row: f"={row['Gain']}/{row['Share']}", TIMES, "answer"),
+        Column("Lift", lambda row: f"={row['Gain']}/{row['Share']}", "0.00", "answer"),
         Column("Net", net, money_format(lesson)),
         table=TABLE,
     )

@@ -62,7 +62,7 @@ def _figures(helper: Sheet, rows: Rows, threshold: str) -> None:
 
 def _paragraph(sheet: Sheet, label: str, *pieces: str, once: str = AWAKE) -> None:
     text = "&".join(piece if isinstance(piece, Figure) else literal(piece) for piece in pieces)
-    length = sum(20 if isinstance(piece, Figure) else len(piece) for piece in pieces)
+    length = sum(8 if isinstance(piece, Figure) else len(piece) for piece in pieces)
     sheet.heights[sheet.row] = 15 * math.ceil(length / WIDTHS[-1]) + 10
     sheet.put(sheet.row, LABELS, Cell(label, role="prompt"))
     sheet.block(Cell(Formula(f'=IF({once},{text},"")'), role="prompt"), FIGURES)
@@ -105,7 +105,7 @@ def _recommendation(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
     _paragraph(
         sheet,
         f"Whom to {act}",
-        f"Sort the Data sheet by {rows.header}, and start from the top. Of the ",
+        f"Start from the highest {rows.header} on the Data sheet. Of the ",
         _count(rows.size),
         f" {rows.words}, the rule picks ",
         _count("Memo_TP+Memo_FP"),

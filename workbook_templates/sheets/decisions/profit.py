@@ -157,7 +157,7 @@ def _payoff(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
 
     begin(sheet, lesson, step)
     sheet.text(
-        f"Count the {rows.words} under five rules, and price each. The class sizes are named {rows.positives} "
+        f"Count the {rows.words} under five rules, and price each. The class sizes are {rows.positives} "
         f"and {rows.negatives}. For the first TP:"
     )
     sheet.text("=" + rows.flagged("Cutoff", 1), "code")
@@ -198,25 +198,25 @@ def _payoff(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
 
 
 def _chart(book: Book, lesson: Lesson, heading: str, column: str, ends: list[str], *marks: Series) -> Chart:
-    """A column of the table, between the levels of flagging everyone and no one."""
+    """A column of the table, between the levels of flagging everyone and no one, with the break-even."""
     table, net, act = book.tables[TABLE], column_of(TABLE, column), verb(lesson).capitalize()
     levels = (
         workings.points(book, f"{act} {whom}", pen, (f"MIN({CUT})", y), (f"MAX({CUT})", y), needs=[net, y])
         for whom, pen, y in zip(("everyone", "no one"), GUIDES[1:], ends, strict=True)
     )
+    upright = ("Break_Even", f"MIN({net})"), ("Break_Even", f"MAX({net})")
+    even = workings.points(book, "Break-even", GUIDES[0], *upright, needs=["Break_Even", net])
     curve = Series("Net", table["Threshold"], table[column], LINES[0])
-    return Chart(heading, threshold_axis(lesson), money_axis(lesson), [curve, *levels, *marks])
+    return Chart(heading, threshold_axis(lesson), money_axis(lesson), [curve, *levels, even, *marks])
 
 
 def _choosing_chart(book: Book, lesson: Lesson) -> Chart:
-    upright = ("Break_Even", f"MIN({NET})"), ("Break_Even", f"MAX({NET})")
     return _chart(
         book,
         lesson,
         "Choosing: the train rows",
         "Net",
         ["Flag_All_Net", "Flag_None_Net"],
-        workings.points(book, "Break-even", GUIDES[0], *upright, needs=["Break_Even", NET]),
         mark(book, "Tuned", 0, "Tuned_Threshold", "Tuned_Net"),
     )
 
@@ -229,6 +229,5 @@ def _payoff_chart(book: Book, lesson: Lesson) -> Chart:
         "Test net" if lesson.split else "Net",
         ["Profit_Flag_All", "Profit_Flag_None"],
         mark(book, "Cutoff", 1, "Cutoff", "Profit_At_Cutoff"),
-        mark(book, "Break-even", 2, "Break_Even", "Profit_At_Break_Even"),
         mark(book, "Tuned", 0, "Tuned_Threshold", "Profit_At_Tuned"),
     )

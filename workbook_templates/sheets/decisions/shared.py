@@ -104,7 +104,7 @@ def add_inputs(book: Book, lesson: Lesson) -> None:
     if "lift" in lesson.manifest.sheets:
         sheet.heading("The budget")
         budget = Cell(lesson.lab.targets.budget, "[<1]0.0%;#,##0", "input", "Contact_Budget", Limits())
-        meaning = f"A share under 1, or a count out of all {len(lesson.dataset):,} rows. For the Lift sheet."
+        meaning = f"A share under 1, or a count out of all {len(lesson.dataset):,} rows."
         inputs.line(sheet, f"How many you can {verb(lesson)}", budget, meaning)
 
 

@@ -1,0 +1,42 @@
+"""What the parts of the add-in sheet share."""
+
+from dataclasses import dataclass
+
+from workbook_templates.calls import Operand, dress, signature
+from workbook_templates.cells import Area, Cell
+from workbook_templates.layout import LABELS, Sheet
+from workbook_templates.lesson import Lesson
+from xl_addin.hosts import Host
+
+
+@dataclass(frozen=True)
+class Work:
+    """What every part of the sheet builds on. `y` is blank on the test rows, which leaves them out."""
+
+    sheet: Sheet
+    lesson: Lesson
+    host: Host
+    every_y: Operand
+    y: Operand
+    test_y: Operand | None
+    x: Operand
+    fit: Operand
+    scores: Operand
+    costs: Operand
+
+    def step(self, title: str, function: str, text: str) -> None:
+        self.sheet.heading(title)
+        self.sheet.text(text)
+        self.sheet.text(f"={signature(function)}", "code")
+
+    def asked(self, call: Operand, name: str, format: str = "General") -> Cell:
+        return Cell(call.formula(self.host), format, "answer", name)
+
+    def place(self, call: Operand, name: str, column: int = LABELS) -> Area:
+        """A result that fills a block, from the sheet's next row."""
+        area = self.sheet.put(self.sheet.row, column, self.asked(call, name))
+        dress(self.sheet, area, call.rows)
+        return area
+
+    def named_scores(self) -> Operand:
+        return Operand("Addin_Scores", self.scores.rows)
