@@ -11,6 +11,7 @@ from openpyxl.utils import coordinate_to_tuple
 from tests.corpus.rearranging import rearrange
 from tests.corpus.work import Work
 from tests.support.office import convert
+from workbook_templates.files import replacing
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 
@@ -41,7 +42,8 @@ def calculate(drafts, out):
         convert([draft.path for draft in drafts if draft.work.calculated], folder)
         for draft in drafts:
             source = Path(folder, draft.path.name) if draft.work.calculated else draft.path
-            _finish(draft, source, Path(out, draft.path.name))
+            with replacing(Path(out, draft.path.name)) as target:  # a half-written book would be reused
+                _finish(draft, source, target)
 
 
 def _finish(draft, source, target):

@@ -106,6 +106,7 @@ def _within_our_sheets(drawn):
     drawn = replace(drawn, **OUR_SHEETS)
     return replace(
         drawn if drawn.retypes else replace(drawn, **THE_KEY),
+        method="sheet" if drawn.method == "addin" and drawn.number % 2 else drawn.method,
         costs="typed" if drawn.costs == "negative" else drawn.costs,
         grid=drawn.grid if drawn.retypes and drawn.grid in ("wide", "scores") else "hundredths",
     )

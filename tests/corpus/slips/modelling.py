@@ -191,7 +191,7 @@ def coefficients_copied_as_shown(work):
 
 @slip("wrong-model", second_model=True)
 def first_score_formula_reused(work):
-    work.formulas["eta2"] = work.formulas["eta"]
+    work.formulas["score2"] = work.formulas["score"]
 
 
 @slip("wrong-model", second_model=True)
