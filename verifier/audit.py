@@ -88,11 +88,12 @@ class Audit:
 
     def report(self, code: str, where: Area | None, message: str, step: str, key: str = "") -> None:
         """Record a mistake, unless it is one already recorded showing itself again."""
-        scope = [f for f in self.result.findings if f.step == step or code in ONCE_PER_WORKBOOK]
-        if any(finding.code == code for finding in scope):
+        new = Finding.at(code, where, message, step, key)
+        alike = [finding for finding in self.result.findings if finding.code == code]
+        if any(code in ONCE_PER_WORKBOOK or old.step == step or old.place == new.place for old in alike):
             self.mark(step, "not checked")
             return
-        self.result.findings.append(Finding.at(code, where, message, step, key))
+        self.result.findings.append(new)
         self.mark(step, "wrong")
         if where and isinstance(value := self.book.value(where), CellError):
             self.errors.add(value.value)

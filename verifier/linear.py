@@ -21,7 +21,7 @@ def implied_coefficients(X: Floats, scores: Floats) -> Floats | None:
     This shows what a score formula really does, whatever it looks like.
     """
     for values in (scores, logit(np.where((scores > 1e-6) & (scores < 1 - 1e-6), scores, np.nan))):
-        rows = np.isfinite(values) & np.isfinite(X).all(axis=1)
+        rows = (np.abs(values) < 1e100) & np.isfinite(X).all(axis=1)
         if rows.sum() > X.shape[1] + 1:
             coef = fit_ols(X[rows], values[rows]).coef
             if np.abs(linear(X[rows], coef) - values[rows]).max() < 1e-8 * max(1, np.abs(values[rows]).max()):

@@ -1,6 +1,6 @@
 """Verify one workbook: find its parts, then judge each stage on the student's own earlier results."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +48,10 @@ NOT_CALCULATED = (
     "The file stores no results for its formulas, and they could not be worked out here. "
     "Open it in Excel or LibreOffice, let it calculate, and save it again."
 )
+NO_PREDICTORS = (
+    "The scores are no OLS or logit of the columns beside them, and nothing is worked from them, so nothing "
+    "was checked. If they should be one, give --predictors."
+)
 NO_MODEL = "Found no scores or coefficients, so nothing was checked. If there are scores, give --score."
 
 
@@ -73,6 +77,7 @@ def verify(
     return verify_book(book, lab, dataset, Named(outcome, score, predictors), tuning)
 
 
+@np.errstate(all="ignore")  # wrong workbooks divide by zero and overflow
 def verify_book(
     book: Book, lab: Lab | None, dataset: Dataset | None, named: Named | None = None, tuning: bool = False
 ) -> Result:
@@ -84,16 +89,15 @@ def verify_book(
         return result
     parts = _locate(book, named, lab, dataset)
     audit = Audit(book, parts, result, lab, dataset, lab or _built_in_lab(parts))
-    with np.errstate(all="ignore"):  # wrong workbooks divide by zero and overflow
-        _check_data(audit, is_named=bool(named.score or named.predictors))
-        result.located, result.layout = describe(parts), parts.layout
-        if audit.works:
-            _check_models(audit)
-            result.comparison = _compare(audit, audit.works[0])
-            if tuning and result.comparison:
-                result.comparison = replace(result.comparison, tuning=tune(audit))
-        else:
-            audit.remark("nothing-checked", None, NO_MODEL)
+    _check_data(audit, is_named=bool(named.score or named.predictors))
+    result.located, result.layout = describe(parts), parts.layout
+    if audit.works:
+        _check_models(audit)
+        result.comparison = _compare(audit, audit.works[0])
+        if tuning and result.comparison:
+            result.comparison = replace(result.comparison, tuning=tune(audit))
+    if set(result.steps.values()) <= {"not checked"}:
+        audit.remark("nothing-checked", None, NO_PREDICTORS if audit.works else NO_MODEL)
     return result
 
 
@@ -185,12 +189,11 @@ def _check_counts_to_auc(audit: Audit, work: Work) -> Figures | None:
 
 def _compare(audit: Audit, work: Work) -> Comparison | None:
     """Only as far as the workbook has gone, so that it gives no later answer away."""
-    if work.scores is None:
+    if work.scores is None or (work.coef is None and not np.ptp(np.nan_to_num(work.scores))):
         return None
     rows = np.isfinite(audit.y + work.scores) & np.isfinite(work.X).all(axis=1)
     if len(set(audit.y[rows & audit.is_train])) < 2:
         return None
-    has_net = "net" in work.own and np.isfinite(work.own["net"]).all()
     manifest, lab = audit.parts.manifest, audit.likely_lab
     scoring = Scoring(
         audit.y[rows],
@@ -198,10 +201,12 @@ def _compare(audit: Audit, work: Work) -> Comparison | None:
         work.reference,
         work.score_kind or "other",
         work.cutoff,
-        work.thresholds if has_net else None,
-        audit.costs if has_net else None,
-        None if audit.is_test is None else audit.is_test[rows],
-        work.X[rows],
-        manifest.unit if manifest else lab.costs.unit if lab else "",
+        is_test=None if audit.is_test is None else audit.is_test[rows],
+        X=work.X[rows],
+        unit=manifest.unit if manifest else lab.costs.unit if lab else "",
     )
+    if audit.costs and work.thresholds is not None and "net" in work.own:
+        amounts = np.concatenate([work.thresholds, work.own["net"], astuple(audit.costs)])
+        if (np.abs(amounts) < 1e100).all():
+            scoring = replace(scoring, thresholds=work.thresholds, costs=audit.costs)
     return compare(scoring)

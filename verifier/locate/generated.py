@@ -77,6 +77,8 @@ def _model(
     table = book.table(described.table)
     if table and (thresholds := table.column("Threshold")):
         columns = found["counts"] | found["rates"] | found["auc"] | found["net"]
+        if described.suffix and (net := table.column("Net")):  # given, for the chart
+            columns["net"] = net
         model.table = Sweep(
             {role: area for role, area in columns.items() if role != "auc"}, thresholds, table.body
         )

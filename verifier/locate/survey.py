@@ -93,7 +93,14 @@ def _plain_blocks(sheet: Sheet, kinds: NDArray[np.uint8]) -> Iterator[Block]:
             if height >= SHORTEST:
                 body = Area(sheet.name, row + 2, left + 1, row + 1 + height, right)
                 width_around[_with_header(body)] = body.width + (height > TALL)
-                yield Block(body, tuple(sheet.rows[row][left:right]))
+                yield Block(body, _headers(sheet, row, slice(left, right)))
+
+
+def _headers(sheet: Sheet, row: int, columns: slice) -> tuple[str, ...]:
+    """A row of units repeats itself, and then the names are in the row above."""
+    headers, above = sheet.rows[row][columns], sheet.rows[max(row - 1, 0)][columns]
+    is_units = len(set(headers)) < len(headers) and all(isinstance(cell, str) for cell in above)
+    return tuple(above if is_units else headers)
 
 
 def _height(kinds: NDArray[np.uint8]) -> int:

@@ -11,7 +11,7 @@ from core.counting import GRID, Ranking
 from verifier.audit import Audit, Work
 from verifier.parts import COUNTS
 from verifier.refs import Area
-from verifier.stages.causes import Causes, Verdict, close
+from verifier.stages.causes import Causes, Verdict, close, holds
 from verifier.stages.figures import Figures
 from verifier.stages.mismatch import Mismatch, judge
 
@@ -80,6 +80,8 @@ def check_auc(audit: Audit, work: Work, own: Figures | None) -> None:
         counts = _ranking(audit, work.scores).counts(GRID)
         curve = Curve(counts.fpr, counts.recall, falls=True)
     sure = own is None or own.sure_of(*COUNTS, "fpr", "tpr")
+    if own and cell and audit.book.value(cell) is not None:
+        _check_order(own)
     if column and (strips := judge(_area_column(audit, work, curve, column, sure), MISTAKES)) is not None:
         work.own["area"] = strips
     if cell:
@@ -87,6 +89,19 @@ def check_auc(audit: Audit, work: Work, own: Figures | None) -> None:
         if (total := judge(case, MISTAKES)) is not None:
             work.own_results["auc"] = float(total[0])
             _remark_if_open(case)
+
+
+def _check_order(own: Figures) -> None:
+    """Strips between neighbouring rows make an area only if the rows are in order."""
+    steps = np.sign(np.nan_to_num(np.diff(own.thresholds)))
+    turns = np.flatnonzero(steps * steps.sum() < 0)
+    if turns.size and own.sweep.thresholds and "area" in own.sweep.columns:
+        cell = own.sweep.thresholds.nth(int(turns[0]))
+        message = (
+            f"{holds(own.audit, cell)} The thresholds turn back after it, so the strips overlap and do not "
+            "add up to the AUC. Sort the table by threshold."
+        )
+        own.audit.report("unexplained", cell, message, own.work.step("auc"))
 
 
 def _area_column(audit: Audit, work: Work, curve: Curve, area: Area, sure: bool) -> Strips:

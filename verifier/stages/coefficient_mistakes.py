@@ -142,6 +142,25 @@ def another_models_coefficients(case: Fitted) -> Verdict:
     return None
 
 
+@LIKELY_MISTAKES.add("data-changed")
+def column_sorted_since(case: Fitted) -> Verdict:
+    source, outcome = case.work.model.coefficients, case.audit.parts.outcome
+    if case.audit.dataset or not (source and source.is_toolpak):
+        return None
+    columns = zip(
+        [outcome, *case.work.model.predictors], [case.reference.y, *case.reference.X.T], strict=True
+    )
+    for column, values in columns:
+        if np.ptp(values) and (np.ptp(np.sign(np.diff(values))) <= 1):
+            return Blame(
+                column.area.at(0),
+                f"{column.name} is in sorted order, and the ToolPak's output no longer fits the data, as "
+                "when "
+                "one column is sorted alone. Copy the data in afresh, and sort whole rows only.",
+            )
+    return None
+
+
 @LIKELY_MISTAKES.add("dummy-trap")
 def upset_by_dependence(case: Fitted) -> Verdict:
     if names := case.dependent_dummies:

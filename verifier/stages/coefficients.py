@@ -54,7 +54,11 @@ def _readings(audit: Audit, work: Work, in_cells: bool) -> Iterator[tuple[list[A
         held = np.array([audit.book.numbers(cell)[0] for cell in source.cells])
         for order in [np.arange(terms)] if source.in_order else _orders(held, work.reference):
             yield [source.cells[at] for at in order], held[order]
-    elif scores and (implied := implied_coefficients(work.X, audit.book.numbers(scores.area))) is not None:
+    elif (
+        scores
+        and np.ptp(np.nan_to_num(audit.book.numbers(scores.area)))
+        and (implied := implied_coefficients(work.X, audit.book.numbers(scores.area))) is not None
+    ):
         yield [scores.area.at(0)] * terms, implied
 
 

@@ -45,7 +45,9 @@ def check_net(audit: Audit, own: Figures) -> None:
             audit, area, "net", step, right, [], tolerance, sure, basis=basis, own=own, amounts=amounts
         )
         case.allow_rounding()
-        judge(case, NET_MISTAKES)
+        is_given = audit.parts.manifest and own.work.model.suffix  # a later model's net earns no marks
+        if not is_given or (case.wrong.any() and sure and not audit.result.findings):
+            judge(case, NET_MISTAKES)
     own.take("net", own.net_sign * costs.net(own.counts))
 
 

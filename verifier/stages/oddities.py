@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from verifier.audit import Audit
 from verifier.book import Cell, CellError
+from verifier.precedents import precedents
 from verifier.refs import Area
 from verifier.stages.causes import Causes, Verdict, key
 
@@ -33,10 +34,19 @@ class Oddity:
 def explain_cell(oddity: Oddity, step: str) -> None:
     """An error spreads to every cell that reads it, so each kind is reported where it first shows."""
     audit, value = oddity.audit, oddity.value
-    if isinstance(value, CellError) and value.value in audit.errors:
+    if (isinstance(value, CellError) and value.value in audit.errors) or _awaits_an_answer(
+        audit, oddity.cell
+    ):
         audit.mark(step, "not checked")
     else:
         ANY_CELL.report(oddity, audit, oddity.cell, step, key(oddity.what, oddity.right))
+
+
+def _awaits_an_answer(audit: Audit, cell: Area) -> bool:
+    """In unfinished work, a formula may be written before the cells that it reads are filled in."""
+    if "empty" not in audit.result.steps.values():
+        return False
+    return any(audit.book.value(area) is None for area in precedents(audit.book, cell))
 
 
 ANY_CELL = Causes[Oddity]()

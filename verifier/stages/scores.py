@@ -13,6 +13,7 @@ from verifier.locate.coefficients import unlabelled_regression
 from verifier.locate.columns import sources
 from verifier.parts import Column
 from verifier.precedents import reach
+from verifier.reference import Reference
 from verifier.stages.causes import Causes, Verdict, holds
 from verifier.stages.coefficient_mistakes import is_rounded
 from verifier.stages.coefficients import check_coefficients
@@ -105,43 +106,32 @@ def _report_gaps(case: Scores) -> None:
 
 
 def _scores_case(audit: Audit, work: Work, column: Column, step: str) -> Scores:
-    coef, tolerance, also = work.coef, EXACT, []
-    if coef is None and work.reference:
-        coef = _nearest_fit(work, audit.book.numbers(column.area))
-        tolerance = SOLVER if work.kind == "logit" else EXACT
-    elif work.reference and audit.is_wrong(work.step("model")):
-        fit = work.reference.logit if work.kind == "logit" else work.reference.ols
-        also = [fit.predict(work.X)] if fit else []
+    held, coef = audit.book.numbers(column.area), work.coef
+    awaits_a_fit = audit.result.steps.get(work.step("model")) == "empty" and not np.ptp(np.nan_to_num(held))
+    if coef is None and work.reference and not awaits_a_fit:
+        coef = _nearest_fit(work, work.reference, held)
     if coef is None:
         coef = np.full(len(work.names), np.nan)
     right = link(work.kind, linear(work.X, coef))
-    if not audit.data_is_sound:  # formulas differ in what they make of text
-        for predictor in work.model.predictors:
-            right[np.isnan(audit.book.numbers(predictor.area))] = np.nan
-    sure = audit.data_is_sound or work.coef is not None
-    may_be_typed = work.model.scores_may_be_values or audit.parts.layout == "other"
-    return Scores(
-        audit,
-        column.area,
-        "score",
-        step,
-        right,
-        also,
-        tolerance,
-        sure,
-        may_be_typed,
-        "your coefficients and this row's predictors",
-        work=work,
-        coef=coef,
-    )
+    for predictor in () if audit.data_is_sound else work.model.predictors:
+        right[np.isnan(audit.book.numbers(predictor.area))] = np.nan  # formulas differ on what text counts as
+    case = Scores(audit, column.area, "score", step, right, tolerance=EXACT, work=work, coef=coef)
+    case.may_be_typed = work.model.scores_may_be_values or audit.parts.layout == "other"
+    case.basis = "your coefficients and this row's predictors"
+    if work.coef is None:
+        case.basis, case.sure = "a fit to your data and this row's predictors", audit.data_is_sound
+        case.tolerance = SOLVER if work.kind == "logit" else EXACT
+    elif work.reference and audit.is_wrong(work.step("model")):  # the scores may have escaped that slip
+        fit = work.reference.logit if work.kind == "logit" else work.reference.ols
+        case.also = [fit.predict(work.X)] if fit else []
+    return case
 
 
-def _nearest_fit(work: Work, scores: Floats) -> Floats | None:
-    """With no coefficients to go by, the scores are judged on the reference that they most resemble."""
-    if work.reference is None or np.isnan(scores).all():
-        return work.reference.ols.coef if work.reference else None
-    fits = [fit for fit in (work.reference.ols, work.reference.logit) if fit]
-    fit = min(fits, key=lambda fit: float(np.nanmedian(np.abs(fit.predict(work.X) - scores))))
+def _nearest_fit(work: Work, reference: Reference, scores: Floats) -> Floats:
+    """With no coefficients to go by, the scores are judged on the fit that they most resemble."""
+    known = np.isfinite(scores) & np.isfinite(work.X).all(axis=1)
+    fits = [fit for fit in (reference.ols, reference.logit) if fit] if known.any() else [reference.ols]
+    fit = min(fits, key=lambda fit: np.sqrt(np.abs(fit.predict(work.X) - scores)[known]).sum())
     work.kind = "logit" if fit.is_logit else "ols"
     return fit.coef
 
