@@ -116,8 +116,9 @@ def _differ(path, other):
 
 
 def _sheets(path):
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
-        return [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+    with CalamineWorkbook.from_path(path) as book:
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+        return [sheet.to_python(skip_empty_area=False) for sheet in sheets]
 
 
 def _values(path):
