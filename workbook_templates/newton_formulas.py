@@ -32,17 +32,26 @@ class NewtonFormulas:
         )
         return f"({coefs[0]}{''.join(terms)})"
 
-    def regression(self, coefs: Sequence[str], centred: bool = True) -> str:
+    def step(self, coefs: Sequence[str]) -> str:
         """LINEST's arguments for the step from `coefs`."""
-        eta, only = self.log_odds(coefs), f"{self.train}*" if self.train else ""
-        residual = f"{only}(2*{self.y}-1)*EXP(1)^((0.5-{self.y})*{eta})"
-        shift = "Logit_Centres" if centred else "Logit_Keep-1"
-        x = f"{only}({self.block}*TRANSPOSE(Logit_Keep)-TRANSPOSE({shift}))"
-        return f"{residual},{x}/(EXP(0.5)^{eta}+EXP(-0.5)^{eta}),FALSE"
+        residual = f"(2*{self.y}-1)*EXP(1)^((0.5-{self.y})*{self.log_odds(coefs)})"
+        return self._regression(residual, coefs, "Logit_Centres")
 
-    def total(self, per_row: str) -> str:
-        """The sum over the rows that are fitted."""
-        return f"SUM({self.train}*({per_row}))" if self.train else f"SUM({per_row})"
+    def for_errors(self, coefs: Sequence[str], centred: bool = True) -> str:
+        """LINEST's arguments for the standard errors, which depend on the weights alone.
+
+        The residuals would not do: at the fit they leave nothing to explain, and LibreOffice then gives 0.
+        """
+        return self._regression(self.y, coefs, "Logit_Centres" if centred else "Logit_Keep-1")
+
+    def mean(self, per_row: str) -> str:
+        """Over the rows that are fitted."""
+        return f"SUM({self.train}*({per_row}))/Fit_Rows" if self.train else f"AVERAGE({per_row})"
+
+    def _regression(self, target: str, coefs: Sequence[str], shift: str) -> str:
+        eta, only = self.log_odds(coefs), f"{self.train}*" if self.train else ""
+        x = f"{only}({self.block}*TRANSPOSE(Logit_Keep)-TRANSPOSE({shift}))"
+        return f"{only}{target},{x}/(EXP(0.5)^{eta}+EXP(-0.5)^{eta}),FALSE"
 
 
 def probability(log_odds: str) -> str:

@@ -16,7 +16,11 @@ from workbook_templates.build import write_workbook
 ROWS = 300
 ODD_HEADERS = ["=1+1", "a[b]", 'it\'s "#1" @ 5%', "größe *", "y_prob"]
 ODD_LEVELS = ["=1+1", "*", "a*", 'say "hi"', "None", "[é]", "<b>&", "_x0041_"]
-KINDS = ["lab10", "split", "odd", "scaled", "separated", "parted", "tangled"]
+TINY = {
+    "x": list("a" * 10 + "b" * 10 + "c" * 10),
+    "y": [int(n < ones) for ones in (3, 5, 7) for n in range(10)],
+}
+KINDS = ["lab10", "split", "odd", "scaled", "separated", "parted", "tangled", "tiny"]
 STARTERS = ["lab10", "split", "odd"]
 
 
@@ -46,6 +50,7 @@ def problems(folder):
         ),
         "separated": lab({"a": a, "lonely": lonely}, models={"base": "a + lonely"}),
         "parted": lab({"a": a, "b": np.abs(b) * (2 * y - 1)}, models={"base": "a + b"}),
+        "tiny": lab_on(pd.DataFrame(TINY), folder, models={"base": "x"}),
         "tangled": lab(
             {"a": a, "b": b, "twice": 2 * a + 1, "c": c, "group": group},
             models={"base": "a + twice + group + b", "other": "c + b + group", "less": "a"},
@@ -101,8 +106,7 @@ def train_rows(dataset):
 @pytest.mark.parametrize("name", [*KINDS, *(f"{kind}-starter" for kind in STARTERS)])
 def test_it_is_valid_and_stores_what_libreoffice_calculates(name, labs, folder):
     assert schema_errors(folder / f"{name}.xlsx") == []
-    noisy = ["Logit"] * (name == "scaled")  # a step of 0, in units of 1e9; the fit has a test of its own
-    assert differences(folder / f"{name}.xlsx", folder / "again" / f"{name}.xlsx", noisy) == []
+    assert differences(folder / f"{name}.xlsx", folder / "again" / f"{name}.xlsx") == []
 
 
 @pytest.mark.parametrize("kind", KINDS)

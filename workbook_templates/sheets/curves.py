@@ -91,7 +91,9 @@ def _counts(sheet: Sheet, lesson: Lesson, model: Model) -> None:
             "with each row's threshold in its place. Work from the scores, since the flags know only the "
             "cutoff. For TP:"
         )
-        sheet.text(thresholds.count_formula(lesson, model, 1, "[@Threshold]"), "code")
+        sheet.text(f"={thresholds.flagged_formula(lesson, model, '[@Threshold]', positives=True)}", "code")
+        sheet.text("That adds up the ones among the flagged rows. The other flagged rows are FP:")
+        sheet.text(f"={thresholds.flagged_formula(lesson, model, '[@Threshold]')}-[@TP]", "code")
     hints = {
         "TP": f"{event} rows that score at or above the threshold.",
         "FP": f"{other} rows that score at or above it.",
@@ -99,8 +101,7 @@ def _counts(sheet: Sheet, lesson: Lesson, model: Model) -> None:
         "FN": f"The other {event} rows, from Fit_Positives. The Check column then shows the number of rows.",
     }
     _hints(sheet, model, hints)
-    score = lesson.column(model.score)
-    within = f'COUNTIFS({score},">="&MIN({cut}),{score},"<"&MAX({cut}){lesson.train})'
+    within = "-".join(thresholds.flagged_formula(lesson, model, f"{end}({cut})") for end in ("MIN", "MAX"))
     rising = f"({_next_rows(sheet, model, 'TP')}>{tp})+({_next_rows(sheet, model, 'FP')}>{fp})>0"
     check(
         sheet,
@@ -112,6 +113,11 @@ def _counts(sheet: Sheet, lesson: Lesson, model: Model) -> None:
         ),
         anywhere(
             f"{tp}+{fn}<>Fit_Positives", "At threshold {}, TP and FN do not add up to the positives.", cut
+        ),
+        anywhere(
+            f"({tp}<0)+({fp}<0)+({tn}<0)+({fn}<0)>0",
+            "At threshold {}, a count is negative. Do TP and FP each use their row's own threshold?",
+            cut,
         ),
         anywhere(
             rising, "After threshold {}, TP or FP goes up. A higher threshold can only flag fewer.", cut

@@ -138,7 +138,7 @@ def _over_all_rows(sheet: Sheet, lesson: Lesson, climb: Climb, workings: logit_s
     offsets = "".join(f"-{coef}*{centre}" for coef, centre in zip(coefs[1:], formulas.centres, strict=True))
     at_zero = given(f'=IF(Logit_Settled,{coefs[0]}{offsets},"")', shown, "Logit_Intercept")
     sheet.line("Intercept, at 0", at_zero)
-    loglik = "-" + formulas.total(f"LN(1+EXP(1)^((1-2*{lesson.y})*{eta}))")
+    loglik = "-Fit_Rows*" + formulas.mean(f"LN(1+EXP(1)^((1-2*{lesson.y})*{eta}))")
     result = -float(np.logaddexp(0, (1 - 2 * climb.y) * fitted).sum())
     sheet.line("Log-likelihood", Cell(once_settled(loglik, result), "#,##0.0", name="Logit_Log_Likelihood"))
     differing = f'IF(COUNT({score})=0,"",SUM(--(({probability(eta)}>=Cutoff)<>({score}>=Cutoff))))'
@@ -147,7 +147,7 @@ def _over_all_rows(sheet: Sheet, lesson: Lesson, climb: Climb, workings: logit_s
     sheet.line(
         "Rows decided differently", Cell(once_settled(differing, result), COUNT, name="Logit_Differing")
     )
-    weight = formulas.total(f"1/(2+EXP(1)^{eta}+EXP(-1)^{eta})") + "/Fit_Rows"
+    weight = formulas.mean(f"1/(2+EXP(1)^{eta}+EXP(-1)^{eta})")
     mean_weight = float(np.mean(logistic(fitted) * logistic(-fitted)))
     sheet.line("Mean of p(1-p)", Cell(once_settled(weight, mean_weight), FINE, name="Logit_Weight"))
 
@@ -157,7 +157,7 @@ def _over_all_rows(sheet: Sheet, lesson: Lesson, climb: Climb, workings: logit_s
             effects.append(once_settled(f"{coef}*Logit_Weight", slopes[index] * mean_weight))
             continue
         base = formulas.log_odds(coefs, without=[formulas.columns[at] for at in family])
-        change = formulas.total(f"{probability(f'({base}+{coef})')}-{probability(base)}") + "/Fit_Rows"
+        change = formulas.mean(f"{probability(f'({base}+{coef})')}-{probability(base)}")
         at_base: Floats = fitted - (climb.x[:, 1:][:, family] + climb.centres[family]) @ slopes[family]
         rise = logistic(at_base + slopes[index]) - logistic(at_base)
         effects.append(once_settled(change, float(rise.mean())))

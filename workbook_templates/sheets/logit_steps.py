@@ -8,7 +8,7 @@ from workbook_templates.cells import COUNT, Area, Block, Cell, Formula, Value, g
 from workbook_templates.layout import FIGURES, LABELS, Column, Sheet
 from workbook_templates.lesson import Lesson
 from workbook_templates.newton_formulas import NewtonFormulas
-from workbook_templates.newton_results import TOLERANCE, Climb, Step
+from workbook_templates.newton_results import TOLERANCE, Climb, Weighted
 from workbook_templates.sheets.regression import estimate_format
 
 BAND = 8  # columns of steps to a band
@@ -19,13 +19,13 @@ SMALL = "0.0E+00"
 class Workings:
     formulas: NewtonFormulas
     coefs: list[str]  # the cells of the last step, intercept first
-    top: Step | None  # the regression at the fit, where there is one to store
+    top: Weighted | None  # the regression at the fit, where there is one to store
 
 
 def add(sheet: Sheet, lesson: Lesson, climb: Climb, steps: int) -> Workings:
     formulas = _centres(sheet, lesson, climb)
     last = _steps(sheet, lesson, climb, formulas, steps)
-    top = climb.step_from(climb.path[-1]) if sheet.book.key and climb.settled else None
+    top = climb.at_top() if sheet.book.key and climb.settled else None
     _errors(sheet, lesson, formulas, _cells(last), top)
     return Workings(formulas, _cells(last), top)
 
@@ -87,7 +87,7 @@ def _steps(sheet: Sheet, lesson: Lesson, climb: Climb, formulas: NewtonFormulas,
     sheet.put(moves[0].top, moves[0].left, given('=IF(Logit_Awake,1,"")', SMALL))
     for number in range(1, len(path)):
         before, moved, now = path[number - 1].fixed, moves[number - 1].fixed, path[number]
-        step = f'IFERROR({before}+TRANSPOSE(LINEST({formulas.regression(_cells(path[number - 1]))})),"")'
+        step = f'IFERROR({before}+TRANSPOSE(LINEST({formulas.step(_cells(path[number - 1]))})),"")'
         text = f'=IF({moved}="","",IF({moved}<Logit_Tolerance,{before},{step}))'
         reached = key and (number < len(climb.path) or climb.settled)
         coefs = climb.path[min(number, len(climb.path) - 1)].tolist()[::-1]
@@ -120,41 +120,37 @@ def _summary(sheet: Sheet, path: list[Area], moves: list[Area], labels: Area) ->
     sheet.line("The steps have settled", settled)
     taken = "+".join(f"(N({move.fixed})>=Logit_Tolerance)" for move in moves[:-1])
     sheet.line("Steps taken", given(f"={taken}", COUNT, "Logit_Steps"))
-    height = labels.height - 1  # the slopes
-    now, before, names = (sheet.area(a.top, a.left, height).fixed for a in (path[-1], path[-2], labels))
-    spreads = sheet.area(labels.top, FIGURES, height).fixed
-    pull = f"(({now}-{before})*{spreads})^2"
+    names, intercept = labels.fixed, labels.at(labels.height - 1).fixed
+    pull = f"(({path[-1].fixed}-{path[-2].fixed})*Logit_Spreads)^2*({names}<>{intercept})"
     runaway = f'=IF(Logit_Settled,"",IFERROR(INDEX({names},MATCH(MAX({pull}),{pull},0)),""))'
     sheet.line("Still moving most", given(runaway, name="Logit_Runaway", array=True))
 
 
 def _errors(
-    sheet: Sheet, lesson: Lesson, formulas: NewtonFormulas, coefs: list[str], top: Step | None
+    sheet: Sheet, lesson: Lesson, formulas: NewtonFormulas, coefs: list[str], top: Weighted | None
 ) -> None:
     terms, rows, shown = len(coefs), len(lesson.dataset), estimate_format(lesson.base)
     output: Block = [[""] * len(linest.HEADERS)] * (terms + 1)
     intercept_error: Value = ""
     if top:
         error_of_y = math.sqrt(top.ss_residual / (rows - terms))
-        output = linest.output(
-            top.change, top.errors * error_of_y, top.ss_total, top.ss_residual, rows, False
-        )
+        output = linest.output(top.coef, top.errors * error_of_y, top.ss_total, top.ss_residual, rows, False)
         intercept_error = top.intercept_error
     sheet.heading("Workings: the standard errors")
     sheet.text(
-        "One more LINEST, at the fit. Its coefficients are the next step, so they are 0. Its standard "
-        "errors, over its error of y, are the logit's."
+        "One more LINEST, with the weights at the fit. Its standard errors, over its error of y, are the "
+        "logit's. Its other figures mean nothing here."
     )
     sheet.headers("Last term first", *linest.HEADERS)
     for down, label in enumerate(
         [*reversed(formulas.columns), "Intercept, at the centre", linest.NO_CONSTANT]
     ):
         sheet.put(sheet.row + down, LABELS, Cell(label, role="label"))
-    text = f'=IF(Logit_Settled,{linest.on_its_side(formulas.regression(coefs))},"")'
+    text = f'=IF(Logit_Settled,{linest.on_its_side(formulas.for_errors(coefs))},"")'
     block = sheet.block(Cell(Formula(text, output), shown, name="Logit_Linest"))
     sheet.restyle(sheet.area(block.top, block.left + 3, 2, 2), "#,##0.0")
     sheet.gap()
-    uncentred = f"INDEX(LINEST({formulas.regression(coefs, centred=False)},TRUE),2,{terms})"
+    uncentred = f"INDEX(LINEST({formulas.for_errors(coefs, centred=False)},TRUE),2,{terms})"
     error = Formula(
         f'=IF(Logit_Settled,IFERROR({uncentred}/INDEX(Logit_Linest,2,3),""),"")', intercept_error, True
     )

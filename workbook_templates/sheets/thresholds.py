@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from workbook_templates.cells import COUNT, FINE, RATE, Cell, Role
+from core.counting import Ranking
+from workbook_templates.cells import COUNT, FINE, RATE, Cell, Formula, Role
 from workbook_templates.layout import Book, Column, Row, Sheet
-from workbook_templates.lesson import Lesson
+from workbook_templates.lesson import Lesson, Regression
 from workbook_templates.manifest import Model
 from workbook_templates.sheets.inputs import money_format
 
@@ -13,7 +14,8 @@ SCENARIO_WIDTHS = (3.0, 11.0, 12.0)
 
 
 def add(book: Book, lesson: Lesson) -> None:
-    for model in lesson.manifest.models:
+    for regression in lesson.models:
+        model = regression.model
         name = f"Thresholds {model.name}" if model.suffix else "Thresholds"
         sheet = book.sheet(
             name, f"The {model.name} model's counts, rates and net value at each threshold.", WIDTHS
@@ -21,16 +23,20 @@ def add(book: Book, lesson: Lesson) -> None:
         sheet.title(f"{model.table}: the {model.name} model at each threshold", lesson.in_sample)
         sheet.gap()
         top = sheet.row
-        _threshold_table(sheet, lesson, model)
+        _threshold_table(sheet, lesson, regression)
         sheet.frozen = sheet.area(top + 1, 3)
         if lesson.manifest.scenario and not model.suffix:
             sheet.row = top
             _scenario_table(sheet, lesson)
 
 
-def count_formula(lesson: Lesson, model: Model, actual: int, threshold: str) -> str:
-    """The rows of one class that are flagged."""
-    return f'=COUNTIFS({lesson.column(model.score)},">="&{threshold},{lesson.y},{actual}{lesson.train})'
+def flagged_formula(lesson: Lesson, model: Model, threshold: str, positives: bool = False) -> str:
+    """The rows that reach a threshold, or the positives among them.
+
+    In this form LibreOffice recalculates it several times faster than COUNTIFS, or than a product of arrays.
+    """
+    factors = [lesson.y] * positives + ([lesson.column(lesson.split)] if lesson.split else [])
+    return f"SUMPRODUCT({','.join([f'--({lesson.column(model.score)}>={threshold})', *factors])})"
 
 
 def net_formula(tp: str, fp: str, tn: str, fn: str) -> str:
@@ -47,8 +53,20 @@ def threshold_format(lesson: Lesson) -> str:
     return "0." + "0" * next((n for n in range(2, 6) if all(round(cut, n) == cut for cut in grid)), 6)
 
 
-def _threshold_table(sheet: Sheet, lesson: Lesson, model: Model) -> None:
-    def asked(header: str, formula: Callable[[Row], str], shown: str) -> Column:
+def _threshold_table(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
+    model, train = regression.model, lesson.dataset.is_train
+    counts = Ranking.of(lesson.dataset.y[train], regression.scores[train]).counts(lesson.lab.grid.thresholds)
+
+    def caught(row: Row) -> Formula:
+        return Formula(
+            f"={flagged_formula(lesson, model, row['Threshold'], True)}", int(counts.tp[row.index])
+        )
+
+    def alarms(row: Row) -> Formula:
+        flagged = flagged_formula(lesson, model, row["Threshold"])
+        return Formula(f"={flagged}-{row['TP']}", int(counts.fp[row.index]))
+
+    def asked(header: str, formula: Callable[[Row], str | Formula], shown: str) -> Column:
         return Column(header, formula, shown, "answer")
 
     def once_counted(row: Row, formula: str) -> str:
@@ -64,8 +82,8 @@ def _threshold_table(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     net_role: Role = "given" if model.suffix else "answer"
     sheet.grid(
         Column("Threshold", lesson.lab.grid.thresholds, threshold_format(lesson), "result"),
-        asked("TP", lambda row: count_formula(lesson, model, 1, row["Threshold"]), COUNT),
-        asked("FP", lambda row: count_formula(lesson, model, 0, row["Threshold"]), COUNT),
+        asked("TP", caught, COUNT),
+        asked("FP", alarms, COUNT),
         asked("TN", lambda row: f"=Fit_Negatives-{row['FP']}", COUNT),
         asked("FN", lambda row: f"=Fit_Positives-{row['TP']}", COUNT),
         Column(
