@@ -2,26 +2,30 @@
 
 import hashlib
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from core.errors import InputError
 from verifier.book import Book, open_book, read_book
+from verifier.grading.effort import Effort, effort_in
 from verifier.grading.uploads import Upload, open_zip, read_member
 from verifier.locate.generated import read_manifest
 from verifier.result import Result
+from workbook_templates.answers import Step
 from workbook_templates.cells import column_of
 from workbook_templates.dataset import Dataset
 from workbook_templates.lab import Lab
 from workbook_templates.variants import own_rows, personal
 
+WRONG_LAB = "{} is a personal workbook, and can be marked only by the lab.toml that was built with it."
 NO_WORK = "Found no scores and no coefficients in {}, so there is nothing to mark."
 
 
 @dataclass(frozen=True)
 class Checked:
     result: Result
+    effort: Effort = field(default_factory=Effort)
     made_for: str | None = None  # whom the workbook says it was made for
     rows_of: str | None = None  # whose rows it holds, if they are not the ones it should hold
     is_key: bool = False
@@ -33,6 +37,7 @@ class Checker:
     source: Path
     lab: Lab
     dataset: Dataset | None  # None if the lab names no data, so that a workbook's own is taken on trust
+    steps: list[Step]
     students: list[str]
 
     def __call__(self, job: tuple[Upload, str | None]) -> Checked:
@@ -41,6 +46,8 @@ class Checker:
         book = self._open(upload)
         manifest = read_manifest(book)
         made_for = manifest.student if manifest else None
+        if made_for and not self.lab.variants.secret:
+            raise InputError(WRONG_LAB.format(book.name))
         tried: dict[str | None, Result] = {}
         for student in self._candidates(made_for, sender, is_generated=manifest is not None):
             tried[student] = self._verify(book, student)
@@ -50,6 +57,7 @@ class Checker:
             student = next(iter(tried))
         return Checked(
             tried[student],
+            effort_in(book, self.steps, tried[student]),
             made_for,
             None if _has_its_data(tried[student]) else self._owner_of_rows(book),
             is_key=bool(manifest and manifest.role == "key"),
@@ -90,8 +98,8 @@ class Checker:
     def _owners(self) -> dict[bytes, str | None]:
         """Each student, by the run of outcomes in their rows; nobody, for a run that two students share."""
         owners: dict[bytes, str | None] = {}
-        for student in self.students if self.dataset else ():
-            assert self.dataset
+        assert self.dataset
+        for student in self.students:
             run = _digest(self.dataset.y[own_rows(self.lab, self.dataset, student)].tobytes())
             owners[run] = None if run in owners else student
         return owners

@@ -56,13 +56,13 @@ def grade_class(source: Path, lab: Lab, out: Path, options: Options, progress: P
     _edits(folder, rubric, options.force)
 
     directory = Directory(students, uploads)
-    checker = Checker(source, lab, dataset if lab.data else None, list(directory.by_id))
+    checker = Checker(source, lab, dataset if lab.data else None, rubric.steps, list(directory.by_id))
     with tempfile.TemporaryFile() as scratch:
         shelf, attempts = Shelf(scratch), []
         for upload, checked in _check(uploads, checker, directory, options.cap, progress):
             shelf.put(upload, checked.result.comparison)
             light = replace(checked, result=replace(checked.result, comparison=None, located={}, titles={}))
-            reasons = rubric.reasons(checked.result) if checked.result.error is None else {}
+            reasons = rubric.reasons(checked.result, checked.effort) if checked.result.error is None else {}
             attempts.append(Attempt(upload, light, reasons))
         entries = make_entries(
             sorted(attempts, key=lambda a: (a.upload.name, a.upload.place)), directory, rubric

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from verifier.grading.checking import Checked
-from verifier.grading.rubric import LEFT_OUT, NOT_DONE, NOT_FOUND, ON_TRUST, TOO_SOON, Marks, Rubric
+from verifier.grading.rubric import HOLLOW, LEFT_OUT, NOT_DONE, NOT_FOUND, ON_TRUST, TOO_SOON, Marks, Rubric
 from verifier.grading.uploads import Upload
 from verifier.result import Result
 from workbook_templates.roster import Student
@@ -26,7 +26,7 @@ class Attempt:
 
     @property
     def is_begun(self) -> bool:
-        return bool(set(self.reasons.values()) - {NOT_DONE, NOT_FOUND, LEFT_OUT, TOO_SOON})
+        return bool(set(self.reasons.values()) - {NOT_DONE, NOT_FOUND, LEFT_OUT, TOO_SOON, HOLLOW})
 
 
 @dataclass
@@ -107,6 +107,8 @@ def _about_marking(attempt: Attempt, rubric: Rubric) -> Iterator[str]:
         yield f"Given marks, though they could not be checked: {steps(ON_TRUST)}."
     if steps(LEFT_OUT):
         yield f"Laid out in its own way, so the score is scaled up from all steps but {steps(LEFT_OUT)}."
+    if steps(HOLLOW):
+        yield f"No marks for steps whose formulas read no cell: {steps(HOLLOW)}."
     if "data" in attempt.reasons:
         yield "Its data are not as handed out."
 

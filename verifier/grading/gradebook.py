@@ -43,15 +43,21 @@ def settle(entries: list[Entry], edits: dict[str, Edits], before: dict[str, Cell
     for entry in entries:
         entry.edits = typed = edits.get(entry.student.id, Edits())
         entry.marks = entry.computed | {column: number(text) for column, text in typed.marks.items()}
-        given = entry.marks if entry.computed else dict.fromkeys(rubric.worth, 0.0) | entry.marks
-        entry.score = (
-            number(typed.override) if typed.override else rubric.score(given) if entry.marks else None
-        )
+        entry.score = _score(entry, rubric)
         old = before.get(entry.student.id, {})
         if (typed.override or typed.marks) and old.get("marked", entry.file) != entry.file:
             entry.notes.append(f"Your marks were given for {old['marked'] or 'no file'}, and still stand.")
         if old.get("file") and not entry.file:
             entry.notes.append(f"The last run marked {old['file']}, which is not among these files.")
+
+
+def _score(entry: Entry, rubric: Rubric) -> float | None:
+    """A file that we could not mark has a score only once the instructor marks some step of it."""
+    if entry.edits.override:
+        return number(entry.edits.override)
+    if entry.computed or rubric.score(entry.marks) is None:
+        return rubric.score(entry.marks)
+    return rubric.score({column: entry.marks.get(column, 0.0) for column in rubric.worth})
 
 
 def worked_out(entry: Entry, before: Cells, rubric: Rubric) -> Cells:

@@ -39,12 +39,12 @@ class Directory:
 
     def sender_of(self, upload: Upload) -> Student | None:
         """A folder outranks the file in it: systems name the folder, and students the file."""
-        if canvas := upload.canvas:
-            # On a roster of Canvas's own ids, a namesake with another id is another person.
-            return self.with_id(canvas.user) or (None if self._has_canvas_ids else self.named(canvas.name))
         for folder in PurePosixPath(upload.name).parent.parts:
             if student := self.with_id(folder) or self._inside(folder):
                 return student
+        if canvas := upload.canvas:
+            # On a roster of Canvas's own ids, a namesake with another id is another person.
+            return self.with_id(canvas.user) or (None if self._has_canvas_ids else self.named(canvas.name))
         return self.with_id(upload.original.stem) or self.with_id(upload.base) or self._inside(upload.base)
 
     def _inside(self, text: str) -> Student | None:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from verifier.figures import Comparison
 from verifier.grading.entries import Entry
 from verifier.grading.gradebook import figure
-from verifier.grading.rubric import EARNING, NOT_DONE, RIGHT, WRONG, Rubric
+from verifier.grading.rubric import EARNING, HOLLOW, NOT_DONE, RIGHT, WRONG, Rubric
 from verifier.report.page import TEMPLATES, page_parts
 from verifier.result import Finding
 from workbook_templates.points import DEDUCTIONS, WRITTEN
@@ -17,7 +17,7 @@ from workbook_templates.roster import file_stem
 REPORT = "report.html"
 BANDS = 10
 MOST_MISTAKES = 15
-TONES = {RIGHT: "done", WRONG: "wrong", NOT_DONE: "empty"}
+TONES = {RIGHT: "done", WRONG: "wrong", HOLLOW: "wrong", NOT_DONE: "empty"}
 
 TEMPLATES.filters["mark"] = figure
 
@@ -144,5 +144,5 @@ class Summary:
 
 def class_report(summary: Summary, title: str) -> str:
     return TEMPLATES.get_template("class.html").render(
-        title=f"{title}: class report", summary=summary, link=lambda entry: quote(page_name(entry))
+        title=f"Class report on {title}", summary=summary, link=lambda entry: quote(page_name(entry))
     )

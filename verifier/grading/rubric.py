@@ -6,6 +6,7 @@ A step earns all its points or none; the instructor can change either in grades.
 
 from dataclasses import dataclass
 
+from verifier.grading.effort import Effort
 from verifier.locate.generated import OURS
 from verifier.result import Result
 from workbook_templates.answers import Step
@@ -17,6 +18,7 @@ RIGHT, WRONG, NOT_DONE = "Right", "Wrong", "Not done"
 REPEATED = "The same slip as in an earlier model, where it cost the marks"
 ON_TRUST = "Could not be checked, so the marks are given"
 TOO_SOON = "Could not be checked, because an earlier step is not done"
+HOLLOW = "Holds no formula that works the answer out from other cells"
 NOT_FOUND = "Not found in the workbook"
 LEFT_OUT = "Has no place in this workbook, so the other steps are scaled up"
 EARNING = (RIGHT, REPEATED, ON_TRUST)
@@ -50,12 +52,15 @@ class Rubric:
             return TITLES.get(column, column)
         return f"{step.title} ({step.model.name})" if step.model.suffix else step.title
 
-    def reasons(self, result: Result) -> dict[str, str]:
+    def reasons(self, result: Result, effort: Effort) -> dict[str, str]:
         """Why each step does or does not earn its points, and each deduction that applies."""
         spoilt = {name: WRONG for name in DEDUCTIONS if result.steps.get(name) == "wrong"}
         if result.steps.get("charts") == "empty" and result.steps.get("net") in ("done", "wrong"):
             spoilt["charts"] = NOT_DONE
-        return {step.id: self._reason(step, result) for step in self.steps} | spoilt
+        reasons: dict[Step, str] = {}
+        for step in self.steps:
+            reasons[step] = self._reason(step, result, effort, reasons)
+        return {step.id: reason for step, reason in reasons.items()} | spoilt
 
     def marks(self, reasons: dict[str, str]) -> Marks:
         marks: Marks = dict.fromkeys(self.worth)
@@ -81,20 +86,22 @@ class Rubric:
             self.points[s.id] for s in self.steps if reasons[s.id] != LEFT_OUT
         )
 
-    def _reason(self, step: Step, result: Result) -> str:
+    def _reason(self, step: Step, result: Result, effort: Effort, earlier: dict[Step, str]) -> str:
         state = result.steps.get(step.id)
         if state is None or step.id in result.unfound:
             has_no_place = self.knows_data if result.layout == "generated" else step.kind not in OURS
             return LEFT_OUT if has_no_place and state is None else NOT_FOUND
-        earlier = self.steps[: self.steps.index(step)]
+        if state == "empty" and not (step.id in effort.complete and result.steps.get("data") == "wrong"):
+            return NOT_DONE
+        if step.id in effort.hollow:
+            return WRONG if state == "wrong" else HOLLOW
         if state == "wrong":
             before = _causes(result, [other for other in earlier if other.kind == step.kind]) - VAGUE
             return REPEATED if set() < _causes(result, [step]) <= before else WRONG
-        if state == "not checked":
-            needed = [other.id for other in earlier if other.model == step.model and other.kind in OURS]
-            lacking = any(result.steps.get(other) == "empty" or other in result.unfound for other in needed)
-            return TOO_SOON if lacking else ON_TRUST
-        return RIGHT if state == "done" else NOT_DONE
+        if state == "done":
+            return RIGHT
+        needed = [why for other, why in earlier.items() if other.model == step.model and other.kind in OURS]
+        return TOO_SOON if {NOT_DONE, NOT_FOUND, HOLLOW} & set(needed) else ON_TRUST
 
 
 def _causes(result: Result, steps: list[Step]) -> set[str]:

@@ -1,0 +1,167 @@
+"""A simulated class: personal Lab 10 workbooks with known slips, junk among them, and the marks they deserve.
+
+A slip is a change to the key's formulas, which are then calculated as in any build. So its effects run
+through the later steps, as a student's would.
+"""
+
+import csv
+import zipfile
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from verifier.workers import Failure, run_capped
+from workbook_templates.build import describe
+from workbook_templates.cells import Formula, this_row
+from workbook_templates.enrolment import enrol
+from workbook_templates.handout import KEY, STARTER, lab_files, write_folder
+from workbook_templates.lesson import Lesson
+from workbook_templates.roster import Student
+from workbook_templates.variants import personal
+from workbook_templates.writer import to_bytes
+
+
+def rewrite(book, area, change):
+    cells = book[area.sheet].cells
+    for place in area.places():
+        cells[place] = replace(cells[place], content=change(cells[place].content))
+
+
+def column(header, formula, table="ThresholdTable"):
+    """The slip of filling a column with this formula, in which {TP} is that column's cell."""
+
+    def make(book):
+        row = {name: this_row(table, name) for name in book.tables[table].headers}
+        rewrite(book, book.tables[table][header], lambda _: Formula(formula.format(**row)))
+
+    return make
+
+
+def cell(name, content):
+    return lambda book: rewrite(book, book.names[name], lambda _: content)
+
+
+def leave_out(*names):
+    return lambda book: [cell(name, None)(book) for name in names]
+
+
+def false_counts_swapped(book):
+    table = book.tables["ThresholdTable"]
+    counted = book[table.body.sheet].cells[table["FP"].places()[0]].content.text
+    column("FN", counted)(book)
+    column("FP", "=Fit_Positives-{TP}")(book)
+    column("TN", "=Fit_Negatives-{FN}")(book)
+
+
+SLIPS = {  # by the one step that each should cost
+    "metrics": cell("Model_F1", Formula("=(Model_Precision+Model_Recall)/2")),
+    "counts": false_counts_swapped,
+    "rates": column("FPR", "={FP}/Fit_Rows"),
+    "auc": cell("Model_AUC", 0.75),
+    "net": column("Net", "={TP}*TP_Benefit+{FP}*FP_Cost+{FN}*FN_Cost"),
+    "optimum": cell("Optimal_Net", Formula("=MIN(ThresholdTable[Net])")),
+    "baselines": leave_out("Break_Even"),
+    "recall_target": leave_out("Target_Threshold", "Target_Precision", "Target_Flagged"),
+}
+WORK = [(), *((step,) for step in SLIPS), ("rates", "net"), ("metrics", "counts", "baselines")]
+FATES = {5: "missing", 11: "damaged", 12: "starter", 13: "resubmitted", 14: "with junk", 17: "pdf only"}
+
+
+@dataclass
+class Expected:
+    status: str
+    lost: tuple[str, ...] | None = ()  # the steps that earn nothing; None for every step
+
+
+@dataclass
+class Classroom:
+    lab_file: object
+    submissions: object
+    expected: dict[str, Expected] = field(default_factory=dict)
+
+
+def worked(lab, dataset, student, *slips, key=True):
+    """A student's workbook with every step done, and these slips made."""
+    lesson = Lesson(*personal(lab, dataset, student), student=student) if student else Lesson(lab, dataset)
+    book = describe(lesson, key)
+    about = book["logitsheet"]
+    rewrite(book, about.area(1, 1), lambda text: text.replace('"role":"key"', '"role":"starter"'))
+    for slip in slips:
+        slip(book)
+    return to_bytes(book)
+
+
+def hand_out(folder, lab, dataset, students):
+    """Write what marking needs of a build with a roster. Returns the lab with its secret."""
+    enrolment = enrol(folder, lab, dataset, students, None, force=False)
+    files = enrolment.amend(lab_files(Lesson(lab, dataset)))
+    write_folder(folder, {name: file for name, file in files.items() if name not in (KEY, STARTER)})
+    return enrolment.lab
+
+
+def simulate(folder, lab, dataset, size, distinct=None, mapped=run_capped):
+    """Write a lab and a Canvas zip of `size` students.
+
+    With `distinct`, only so many workbooks are made, and later students hand in copies of them. That is
+    quick to set up and as slow to mark, since nothing is remembered from one file to the next.
+    """
+    students = [Student(str(5001 + at), f"Student {at + 1:03}") for at in range(size)]
+    lab = hand_out(folder / "lab", lab, dataset, students)
+    room = Classroom(folder / "lab" / "lab.toml", folder / "submissions.zip")
+    sending = {}
+    for at, student in enumerate(students):
+        author, fate = at % (distinct or size), FATES.get(at % 20)
+        lost = None if fate == "starter" else WORK[author % len(WORK)]
+        room.expected[student.id] = _expected(fate, lost)
+        sending.setdefault((students[author].id, lost), []).append((student, fate))
+    with zipfile.ZipFile(room.submissions, "w") as archive:
+        archive.writestr("__MACOSX/._submissions", b"\0")
+        for job, content in mapped(partial(_make, lab, dataset), sending):
+            assert not isinstance(content, Failure), content
+            for student, fate in sending[job]:
+                for number, (name, file) in enumerate(_files(fate, content)):
+                    slug = student.name.replace(" ", "").lower()
+                    archive.writestr(f"{slug}_{student.id}_{student.id}{number}_{name}", file)
+    return room
+
+
+def _make(lab, dataset, job):
+    student, lost = job
+    return worked(lab, dataset, student, *(SLIPS[step] for step in lost or ()), key=lost is not None)
+
+
+def _files(fate, content):
+    damaged, pdf = content[: len(content) // 2], b"%PDF-1.7 not a workbook"
+    return {
+        "missing": [],
+        "damaged": [("lab.xlsx", damaged)],
+        "pdf only": [("lab.pdf", pdf)],
+        "resubmitted": [("lab.xlsx", damaged), ("lab-1.xlsx", content)],
+        "with junk": [("lab.xlsx", content), ("lab.pdf", pdf), ("~$lab.xlsx", b"lock"), ("old.xlsx", b"")],
+    }.get(fate, [("lab.xlsx", content)])
+
+
+def _expected(fate, lost):
+    if fate in ("missing", "damaged", "pdf only"):
+        return Expected("missing" if fate == "missing" else "unreadable")
+    unfinished = lost is None or set(lost) <= {"baselines", "recall_target"}
+    return Expected("ok" if lost == () else "incomplete" if unfinished else "mistakes", lost)
+
+
+def read_grades(out):
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def assert_expected_marks(room, out):
+    """Every student's status, every step's mark and every score."""
+    grades = read_grades(out)
+    assert list(grades) == list(room.expected)
+    for student, expected in room.expected.items():
+        row, columns = grades[student], list(grades[student])
+        steps = columns[columns.index("model") : columns.index("data")]
+        marks = [int(expected.lost is not None and step not in expected.lost) for step in steps]
+        wanted = [*map(str, [sum(marks), *marks, 0, 0])]
+        if expected.status in ("missing", "unreadable"):
+            wanted = [""] * len(wanted)
+        given = [row[name] for name in ("status", "score", *steps, "data", "charts")]
+        assert given == [expected.status, *wanted], (expected, row)
