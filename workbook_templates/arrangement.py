@@ -13,7 +13,7 @@ from core.arrays import Floats
 from core.basis import Basis
 from core.design import Category, Column, Numeric
 from core.errors import InputError
-from workbook_templates.cells import Role, literal, this_row
+from workbook_templates.cells import Role, literal, printable, this_row
 from workbook_templates.dataset import Dataset
 from workbook_templates.layout import DataColumn
 from workbook_templates.manifest import Dummy, Model
@@ -121,7 +121,7 @@ class Arrangement:
         self.dummies.append(Dummy(column=header, source=source, level=term.level))
         self.tests[header] = source, level
         role: Role = "answer" if suffix and not again else "given"
-        return DataColumn(header, values, f"=--({this_row(TABLE, source)}={level})", role=role)
+        return DataColumn(header, values, f"=--({this_row(TABLE, source)}={level})", "0", role)
 
     def _copy(self, column: DataColumn, suffix: str) -> DataColumn:
         formula = f"={this_row(TABLE, column.header)}"
@@ -129,7 +129,7 @@ class Arrangement:
 
     def _unique(self, name: str) -> str:
         """A table's headers are single lines, and must differ by more than letter case."""
-        name = re.sub(r"[\s\x00-\x1f]+", " ", re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_ ", name))
+        name = printable(re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_ ", name))  # or Excel would read it as an escape
         header = name = name[:LONGEST_HEADER].strip()
         number = 1
         while header.casefold() in self._taken:

@@ -8,6 +8,7 @@ from workbook_templates.files import write_file
 from workbook_templates.lab import Lab
 from workbook_templates.layout import Book
 from workbook_templates.lesson import Lesson
+from workbook_templates.limits import refuse_long_formulas
 from workbook_templates.sheets import (
     about,
     addin,
@@ -46,6 +47,7 @@ def describe(lesson: Lesson, key: bool) -> Book:
     for add in SHEETS:
         add(book, lesson)
     book.sheets.sort(key=lambda sheet: sheet.rank)
+    refuse_long_formulas(book)
     return book
 
 

@@ -153,6 +153,11 @@ def this_row(table: str, first: str, last: str | None = None) -> str:
     return f"{table}[[#This Row],{bracketed(first)}{span}]"
 
 
+def printable(text: str) -> str:
+    """One line with no control characters, for the places in the file that cannot escape them."""
+    return re.sub(r"[\s\x00-\x1f\ufffe\uffff]+", " ", text)
+
+
 def as_typed(formula: str) -> str:
     """A stored formula as a student would type it."""
     return re.sub(r"\[\[#This Row\],", "[@", formula).replace("_xlfn.", "")

@@ -16,7 +16,7 @@ from openpyxl.chart.title import Title
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
 
-from workbook_templates.cells import Area, Value
+from workbook_templates.cells import Area, Value, printable
 from workbook_templates.styles import BLUE, GREEN, GREY, INK, ORANGE, RULE
 
 CHART_ROWS = 20
@@ -88,7 +88,7 @@ def draw(chart: Chart, read: Callable[[Area], list[Value]]) -> BarChart | Scatte
 
 def _title(text: str, size: int) -> Title:
     letters = CharacterProperties(sz=size * 100, b=size > 10, solidFill=INK)
-    paragraph = Paragraph(ParagraphProperties(defRPr=letters), r=[RegularTextRun(letters, text)])
+    paragraph = Paragraph(ParagraphProperties(defRPr=letters), r=[RegularTextRun(letters, printable(text))])
     return Title(Text(rich=RichText(p=[paragraph])), overlay=False)
 
 

@@ -17,7 +17,7 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from workbook_templates.calculate import Results
-from workbook_templates.cells import STUDENT_ROLES, Area, Formula, Limits, Value
+from workbook_templates.cells import STUDENT_ROLES, Area, Formula, Limits, Value, printable
 from workbook_templates.charts import draw
 from workbook_templates.layout import BAD, GOOD, Book, Sheet, Table
 from workbook_templates.styles import ANSWER_FILL, GREEN, MARKED, RED, fill
@@ -29,7 +29,7 @@ PAGE_SHAPE = 1.28  # height over width of the printed part of a page, on Letter 
 
 
 def furnish(shell: Workbook, book: Book, results: dict[str, Results]) -> None:
-    shell.properties.title, shell.properties.creator = book.title, "logitsheet"
+    shell.properties.title, shell.properties.creator = printable(book.title), "logitsheet"
     for sheet in book.sheets:
         page = shell.create_sheet(sheet.name)
         _set_view(page, sheet)

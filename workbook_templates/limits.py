@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from core.design import Column
 from core.errors import InputError
-from workbook_templates.layout import DataColumn
+from workbook_templates.cells import Formula
+from workbook_templates.layout import Book, DataColumn
 
 LINEST_COLUMNS = 64
 FORMULA_LENGTH = 8192
@@ -42,3 +43,18 @@ def refuse_large_sheet(rows: int, columns: Sequence[DataColumn]) -> None:
             "The data sheet's formulas would pass 2 GB. "
             "Use fewer rows or dummies, or shorter names for columns and levels."
         )
+
+
+def refuse_long_formulas(book: Book) -> None:
+    """Excel calls a file corrupt if one formula in it is too long."""
+    for sheet in book.sheets:
+        formulas = {f"column {column.header[:40]}": column.formula or "" for column in sheet.data}
+        for place, cell in sheet.cells.items():
+            if isinstance(cell.content, Formula) and len(cell.content.text) > FORMULA_LENGTH:
+                formulas[f"cell {sheet.area(*place).local}"] = cell.content.text
+        for where, formula in formulas.items():
+            if len(formula) > FORMULA_LENGTH:
+                raise InputError(
+                    f"The formula for {where} of {sheet.name} would pass Excel's {FORMULA_LENGTH:,} "
+                    "characters. Shorten the names of the columns and levels."
+                )

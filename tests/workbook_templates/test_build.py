@@ -10,7 +10,7 @@ from pytest import approx
 
 from core.errors import InputError
 from tests.support.editing import Opened, lab_on, small
-from tests.support.needs import expected, shared
+from tests.support.needs import ROOT, expected, shared
 from tests.support.validity import stored_values
 from verifier.book import open_book
 from workbook_templates import limits
@@ -149,6 +149,11 @@ def test_the_largest_formula_logit_fits_excels_limit(tmp_path):
     assert 6000 < longest <= limits.FORMULA_LENGTH
 
 
+def test_a_level_too_long_for_a_formula_is_refused_by_name(tmp_path):
+    with pytest.raises(InputError, match="column essay_zzz"):
+        describe(Lesson(*random_lab(tmp_path, ["a"], essay=["b", "z" * 9000] * 100)), key=True)
+
+
 def test_a_column_that_is_the_outcome_is_named(tmp_path):
     with pytest.raises(InputError, match="gives it away: leak"):
         describe(Lesson(*random_lab(tmp_path, ["a"], leak=lambda frame: 5 * frame.y)), key=False)
@@ -158,3 +163,13 @@ def test_too_many_cells_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "CELLS", 5000)
     with pytest.raises(InputError, match="5,000 cells"):
         Lesson(*small("lab10"))
+
+
+def test_the_manual_lists_every_step_and_only_real_names():
+    lesson = Lesson(*small("lab10", 200, split={"test": 0.3}))
+    names = {name.removesuffix("_demographics") for name in describe(lesson, key=True).names}
+    names |= {*describe(Lesson(*small("churn", 200, sheets={})), key=True).names}
+    manual = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "workbook.md").read_text(encoding="utf-8")))
+    assert {word for word in manual if word[0].isupper() and "_" in word} <= names
+    for step in lesson.steps:
+        assert {step.kind, *(a.ref.removesuffix("_demographics") for a in step.answers)} <= manual

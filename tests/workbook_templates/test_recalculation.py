@@ -44,6 +44,7 @@ def problems(folder):
             models={"base": "`=1+1` + `a[b]`", "more": " + ".join(f"`{header}`" for header in ODD_HEADERS)},
             outcome={"column": "y", "names": ['=no "way"', "{yes}"]},
             title="=HYPERLINK(1) & co",
+            costs={"fp_cost": 1, "fn_cost": 2, "unit": "<\x01€>"},
         ),
         "scaled": lab(
             {"a": a * 1e-9, "b": np.round(b * 50) + 1e9, "c": c * 1e9}, models={"base": "a + b + c"}

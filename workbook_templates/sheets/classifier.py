@@ -77,8 +77,8 @@ def _confusion(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     sheet.text("Count the rows with each pairing of outcome and flag. For the true positives, that is:")
     sheet.text(count(1, 1), "code")
     sheet.headers("At the cutoff, in-sample", "Flagged", "Not flagged")
-    sheet.line(f"Truly {event}", corner(1, 1, tp), corner(1, 0, fn), note=f"Named {tp} and {fn}.")
-    sheet.line(f"Truly {other}", corner(0, 1, fp), corner(0, 0, tn), note=f"Named {fp} and {tn}.")
+    sheet.line(f"Actual: {event}", corner(1, 1, tp), corner(1, 0, fn), note=f"Named {tp} and {fn}.")
+    sheet.line(f"Actual: {other}", corner(0, 1, fp), corner(0, 0, tn), note=f"Named {fp} and {tn}.")
     check(
         sheet,
         lesson,

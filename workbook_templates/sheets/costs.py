@@ -195,7 +195,7 @@ def _holdout(sheet: Sheet, lesson: Lesson) -> None:
         (other, 0, "Test_FP", "Test_TN"),
     ):
         cells = answer(count(actual, ">="), COUNT, flagged), answer(count(actual, "<"), COUNT, passed)
-        sheet.line(f"Truly {label}", *cells, note=f"Named {flagged} and {passed}.")
+        sheet.line(f"Actual: {label}", *cells, note=f"Named {flagged} and {passed}.")
     sheet.gap()
     net = answer("=" + net_formula("Test_TP", "Test_FP", "Test_TN", "Test_FN"), money, "Test_Net")
     sheet.line("Net value on the test rows", net, note="There are fewer of them, so compare it per row.")
@@ -228,7 +228,8 @@ def _holdout(sheet: Sheet, lesson: Lesson) -> None:
 
 def money_axis(lesson: Lesson) -> Axis:
     unit = lesson.lab.costs.unit
-    return Axis("Net value" + f" ({unit})" * bool(unit), COUNT)
+    at_stake = len(lesson.dataset) * max(vars(lesson.lab.costs.amounts).values())
+    return Axis("Net value" + f" ({unit})" * bool(unit), COUNT if at_stake >= 100 else "General")
 
 
 def mark(book: Book, name: str, pen: int, x: str, y: str) -> Series:

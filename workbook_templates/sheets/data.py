@@ -41,7 +41,7 @@ def _score_columns(regression: Regression, cutoff: float) -> list[DataColumn]:
     flag = f"=--({this_row(TABLE, model.score)}>=Cutoff)"
     return [
         DataColumn(model.score, scores, score_formula(model), FINE, "answer"),
-        DataColumn(model.flag, (scores >= cutoff).astype(float), flag, role="answer"),
+        DataColumn(model.flag, (scores >= cutoff).astype(float), flag, "0", "answer"),
     ]
 
 

@@ -51,10 +51,14 @@ def line(sheet: Sheet, label: str, cell: Cell, meaning: str) -> None:
 def _costs(sheet: Sheet, lesson: Lesson) -> None:
     costs, (other, event) = lesson.lab.costs, lesson.lab.outcome.names
     amounts = {
-        "TP_Benefit": ("True positive: benefit", costs.tp_benefit, f"Flagged, and truly {event}."),
-        "FP_Cost": ("False positive: cost", costs.fp_cost, f"Flagged, but truly {other}."),
-        "FN_Cost": ("False negative: cost", costs.fn_cost, f"Not flagged, but truly {event}."),
-        "TN_Benefit": ("True negative: benefit", costs.tn_benefit, f"Not flagged, and truly {other}."),
+        "TP_Benefit": ("True positive: benefit", costs.tp_benefit, f"Flagged, and the outcome is {event}."),
+        "FP_Cost": ("False positive: cost", costs.fp_cost, f"Flagged, but the outcome is {other}."),
+        "FN_Cost": ("False negative: cost", costs.fn_cost, f"Not flagged, but the outcome is {event}."),
+        "TN_Benefit": (
+            "True negative: benefit",
+            costs.tn_benefit,
+            f"Not flagged, and the outcome is {other}.",
+        ),
     }
     shown = "#,##0.00##"
     derived = {}

@@ -69,6 +69,8 @@ def _dummies(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
         "columns on the Data sheet. The first is:"
     )
     sheet.text(as_typed(example or ""), "code")
+    if any(not level.startswith('"') for _, level in tests):
+        sheet.text("A level that is a number takes no quotation marks.", "note")
     at_level = [f"=SUMPRODUCT(--({lesson.column(source)}={level}))" for source, level in tests]
     columns = [lesson.column(header) for header in headers]
     table = sheet.grid(

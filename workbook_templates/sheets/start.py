@@ -28,6 +28,11 @@ def add(book: Book, lesson: Lesson) -> None:
         "earlier answers by name, such as Cutoff, so that everything follows when one of them changes. "
         "The charts draw themselves as you go. You need no add-in."
     )
+    sheet.text(
+        "A few formulas must be finished with Ctrl+Shift+Enter, in place of Enter. In Microsoft 365 and on "
+        "the web, Enter in the first cell is enough.",
+        "note",
+    )
     sheet.gap()
     _key_line(sheet, "Yellow, with a solid border", "answer", "Yours to fill in.")
     _key_line(sheet, "Pale, with a dashed border", "working", "Yours too, as working towards an answer.")
