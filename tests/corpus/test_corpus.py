@@ -1,0 +1,28 @@
+from dataclasses import asdict
+
+from tests.corpus.building import Corpus
+from tests.corpus.cases import full_plan, quick_plan
+from tests.corpus.judge import judge
+from tests.corpus.slips import SLIPS, STAGE_OF
+from tests.corpus.students import HABITS, LAYOUTS
+
+
+def test_the_verifier_names_each_seeded_slip_and_nothing_else(tmp_path):
+    """One test, so that the workbooks are built once however the tests are shared among processes."""
+    corpus = Corpus(tmp_path)
+    cases = corpus.build(*quick_plan(seed=2))
+    assert {code for case in cases for code in case.codes} == set(STAGE_OF)
+    assert {len(case.slips) for case in cases} == {0, 1, 2}
+
+    verdicts = [judge(corpus, case) for case in cases]
+    assert {v.case.name: (v.status, v.found) for v in verdicts if not v.exact} == {}
+
+
+def test_the_full_corpus_has_every_code_in_both_layouts_and_every_right_habit():
+    right, orders = full_plan(seed=1, layouts=LAYOUTS, repeats=1)
+    alone = {(order.layout, SLIPS[order.slips[0]].code) for order in orders if len(order.slips) == 1}
+    assert alone == {(layout, code) for layout in LAYOUTS for code in STAGE_OF}
+
+    assert len(right) >= 100
+    shown = {habit for case in right for habit in asdict(case.student).items()}
+    assert shown >= {(habit, way) for habit, ways in HABITS.items() for way in ways}
