@@ -15,15 +15,19 @@ def link(kind: str | None, values: Floats) -> Floats:
     return np.asarray(expit(values)) if kind == "logit" else values
 
 
-def implied_coefficients(X: Floats, scores: Floats) -> Floats | None:
-    """The coefficients that give exactly these scores, or their log-odds, if there are any.
+def implied_coefficients(X: Floats, scores: Floats, tolerance: float = 1e-8) -> Floats | None:
+    """The coefficients that give these scores, or their log-odds, if there are any.
 
     This shows what a score formula really does, whatever it looks like.
     """
-    for values in (scores, logit(np.where((scores > 1e-6) & (scores < 1 - 1e-6), scores, np.nan))):
+    inside = (scores > 100 * tolerance) & (scores < 1 - 100 * tolerance)
+    for values in (scores, logit(np.where(inside, scores, np.nan))):
         rows = (np.abs(values) < 1e100) & np.isfinite(X).all(axis=1)
         if rows.sum() > X.shape[1] + 1:
-            coef = fit_ols(X[rows], values[rows]).coef
-            if np.abs(linear(X[rows], coef) - values[rows]).max() < 1e-8 * max(1, np.abs(values[rows]).max()):
-                return np.where(np.abs(coef) * np.append(1, np.abs(X[rows]).max(axis=0)) < 1e-9, 0, coef)
+            used, coef = X[rows], fit_ols(X[rows], values[rows]).coef
+            if np.abs(linear(used, coef) - values[rows]).max() < tolerance * max(
+                1, np.abs(values[rows]).max()
+            ):
+                effect = np.abs(coef) * np.append(1, np.abs(used).max(axis=0))
+                return np.where(effect < tolerance / 10, 0, coef)
     return None

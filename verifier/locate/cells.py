@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from verifier.book import Book, CellError
-from verifier.locate.words import MONEY, PREDICTION, class_named, corner, has, label_role, words
+from verifier.locate.words import FILLER, MONEY, PREDICTION, class_named, corner, has, label_role, words
 from verifier.parts import COSTS, COUNTS
 from verifier.precedents import precedents
 from verifier.refs import Area
@@ -19,6 +19,13 @@ class Labelled:
     role: str
     label: str
     cell: Area
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the label alone is enough to go on: "Recall" is, and "Recall to reach" is not."""
+        if self.role in ("auc", "optimal_threshold", "optimal_net"):
+            return True
+        return self.role != "optimum" and len(set(words(self.label.partition("(")[0])) - FILLER) <= 1
 
 
 def labelled_cells(book: Book, labels: dict[Area, str]) -> list[Labelled]:

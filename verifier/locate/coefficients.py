@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.ols import fit_ols
 from verifier.book import Book, CellError
-from verifier.locate.survey import Survey
+from verifier.locate.survey import Survey, survey
 from verifier.locate.words import INTERCEPT, same_name, words
 from verifier.parts import Coefficients, Column
 from verifier.precedents import calls, precedents
@@ -136,6 +136,17 @@ def unlabelled_regression(read: list[Area]) -> Regression | None:
     cells = {line.nth(at) for line in lines for at in range(line.height * line.width)}
     ordered = sorted(cells, key=lambda cell: (cell.sheet, cell.top, cell.left))
     return Regression(Coefficients(ordered, in_order=False), []) if cells else None
+
+
+def coefficients_among(book: Book, read: list[Area], predictors: list[Column]) -> Coefficients | None:
+    """These predictors' coefficients, from the block that some of the cells `read` lie in."""
+    for regression in find_regressions(book, survey(book), predictors) if read else ():
+        cells, own = regression.coefficients.cells, regression.predictors
+        if set(own) == set(predictors) and any(area.overlaps(cell) for area in read for cell in cells):
+            ordered = [cells[0], *(cells[1 + own.index(column)] for column in predictors)]
+            return replace(regression.coefficients, cells=ordered)
+    unlabelled = unlabelled_regression(read)
+    return unlabelled.coefficients if unlabelled else None
 
 
 def best_window(book: Book, regression: Regression, outcome: Column, data: list[Column]) -> list[Column]:

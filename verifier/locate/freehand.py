@@ -9,7 +9,7 @@ from verifier.locate.outcome import columns_beside, find_outcome
 from verifier.locate.owners import add_labelled_cells, pair
 from verifier.locate.scores import find_flags, find_scores
 from verifier.locate.survey import Block, Survey, survey
-from verifier.locate.sweeps import counted_ranges, find_sweeps, name_by_values
+from verifier.locate.sweeps import counted_ranges, find_sweeps, find_sweeps_across, name_by_values
 from verifier.locate.words import same_name
 from verifier.outcomes import read_outcomes
 from verifier.parts import Column, Model, Parts, Sweep
@@ -19,7 +19,7 @@ from verifier.refs import Area
 def locate_freehand(book: Book, named: Named, outcome_name: str) -> Parts:
     """With `named.score`, only what is worked from that column is taken to belong to it."""
     seen = survey(book)
-    sweeps = find_sweeps(book, seen.blocks)
+    sweeps = [*find_sweeps(book, seen.blocks), *find_sweeps_across(book, seen.labels)]
     tables = [sweep.body for sweep in sweeps if sweep.body]
     seen.forget_labels_in(tables)
     blocks = [block for block in seen.blocks if not any(_lies_in(block, table) for table in tables)]

@@ -113,16 +113,14 @@ def _model(
 
 
 def _implied_predictors(book: Book, score: Column, data: list[Column], outcome: Column) -> list[Column]:
-    """The columns that pasted scores are a weighted sum of."""
-    columns = [
-        column
-        for column in data
-        if column not in (score, outcome)
-        and not is_named_as_scores(book, column)
-        and np.isfinite(book.numbers(column.area)).mean() > 0.5
-    ]
-    coef = implied_coefficients(_matrix(book, columns), book.numbers(score.area)) if columns else None
-    return [] if coef is None else [column for column, slope in zip(columns, coef[1:], strict=True) if slope]
+    """The columns that pasted scores are a weighted sum of, if need be to only a few decimals."""
+    others = [c for c in data if c not in (score, outcome) and not is_named_as_scores(book, c)]
+    columns = [column for column in others if np.isfinite(book.numbers(column.area)).mean() > 0.5]
+    for tolerance in (1e-8, 1e-4, 1e-3) if columns else ():
+        coef = implied_coefficients(_matrix(book, columns), book.numbers(score.area), tolerance)
+        if coef is not None:
+            return [column for column, slope in zip(columns, coef[1:], strict=True) if slope]
+    return []
 
 
 def _without_copies(book: Book, models: list[Model]) -> list[Model]:

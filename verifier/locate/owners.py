@@ -81,9 +81,7 @@ def _listed_counts(book: Book, parts: Parts, labelled: list[Labelled]) -> list[d
 def _place(book: Book, parts: Parts, item: Labelled, only_if_tied: bool) -> None:
     """Give a result or a metric to the model that it is worked from, or a typed one to the first in need."""
     read = reach(book, item.cell, 3)
-    is_adrift = (
-        not read and not only_if_tied and item.role != "optimum" and (book.full or len(parts.models) == 1)
-    )
+    is_adrift = not read and not only_if_tied and item.is_plain and (book.full or len(parts.models) == 1)
     for model in parts.models:
         role = _optimum_role(model, read) if item.role == "optimum" else item.role
         found, sources = _home(model, role)

@@ -1,7 +1,7 @@
 """What was taken for what, in words, so that a wrong guess can be seen and put right."""
 
 from verifier.parts import Coefficients, Column, Model, Parts, Sweep
-from verifier.refs import Area
+from verifier.refs import Area, column_letters
 
 NAMES = {
     "f1": "F1",
@@ -48,11 +48,11 @@ def _span(coefficients: Coefficients) -> str:
 
 
 def _table(table: Sweep) -> str:
-    letters = (
-        f"{NAMES.get(role, role)} in {area.at(0).address.rstrip('0123456789')}"
+    places = (
+        f"{NAMES.get(role, role)} in {column_letters(area.left) if area.width == 1 else f'row {area.top}'}"
         for role, area in table.columns.items()
     )
-    return f"{table.body} ({', '.join(letters)})"
+    return f"{table.body} ({', '.join(places)})"
 
 
 def _roles(cells: dict[str, Area]) -> str:

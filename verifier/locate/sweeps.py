@@ -14,6 +14,7 @@ from verifier.parts import COUNTS, Column, Sweep
 from verifier.precedents import precedents, reads
 from verifier.refs import Area
 
+FEWEST_ACROSS = 4  # with fewer, they may be one cutoff for each model
 NET_WORDS = ("net", "profit", "payoff", "expected", "result", "value")  # the surest first
 
 
@@ -27,6 +28,34 @@ def find_sweeps(book: Book, blocks: list[Block]) -> list[Sweep]:
             rows.setdefault((block.body.sheet, block.body.top), []).extend(block.columns)
     sweeps = [sweep for columns in rows.values() for sweep in _split(book, columns)]
     return sorted(sweeps, key=lambda sweep: _reading_order(book, sweep))
+
+
+def find_sweeps_across(book: Book, labels: dict[Area, str]) -> Iterator[Sweep]:
+    """Tables on their side: a row of thresholds, and a labelled row for each figure beneath it."""
+    for label, text in labels.items():
+        if column_role(text) != "threshold":
+            continue
+        row = replace(label.at(0, 1), right=max(book.sheet(label.sheet).width, label.left + 1))
+        values = _leading_numbers(book, row)
+        if len(values) < FEWEST_ACROSS or not _is_in_order(values):
+            continue
+        grid, down = replace(row, right=label.left + len(values)), 1
+        roles: dict[str, Area] = {}
+        while label.at(down) in labels:
+            if (role := column_role(labels[label.at(down)])) and role != "threshold":
+                roles.setdefault(role, grid.row(down))
+            down += 1
+        if roles:
+            yield Sweep(roles, grid, replace(grid, left=label.left, bottom=grid.top + down - 1))
+
+
+def _leading_numbers(book: Book, area: Area) -> Floats:
+    values = book.numbers(area)
+    return values[: int(np.append(np.isnan(values), True).argmax())]
+
+
+def _is_in_order(values: Floats) -> bool:
+    return bool((np.diff(values) > 0).all() or (np.diff(values) < 0).all())
 
 
 def counted_ranges(book: Book, sweeps: list[Sweep]) -> list[Area]:
@@ -64,12 +93,10 @@ def _as_grid(book: Book, column: Column, following: list[Column]) -> Area | None
     role = column_role(column.name)
     if role != "threshold" and (role or not following or column_role(following[0].name) not in COUNTS):
         return None
-    values = book.numbers(column.area)
-    values = values[: int(np.append(np.isnan(values), True).argmax())]
+    values = _leading_numbers(book, column.area)
     if len(values) < 3:
         return None
-    steps = np.diff(values)
-    is_grid = ((steps > 0).all() or (steps < 0).all()) and np.abs(values).max() <= 2
+    is_grid = _is_in_order(values) and np.abs(values).max() <= 2
     return replace(column.area, bottom=column.area.top + len(values) - 1) if role or is_grid else None
 
 

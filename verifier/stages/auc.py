@@ -10,6 +10,7 @@ from core.arrays import Floats
 from core.counting import GRID, Ranking
 from verifier.audit import Audit, Work
 from verifier.parts import COUNTS
+from verifier.precedents import reads
 from verifier.refs import Area
 from verifier.stages.causes import Causes, Verdict, close, holds
 from verifier.stages.figures import Figures
@@ -75,13 +76,13 @@ def _inner_rows(strips: Floats, shift: int) -> Floats:
 def check_auc(audit: Audit, work: Work, own: Figures | None) -> None:
     cell, column = work.model.results.get("auc"), own.sweep.columns.get("area") if own else None
     if own:
-        curve = Curve(own["fpr"], own["tpr"], falls=bool(own.thresholds[0] < own.thresholds[-1]))
+        curve = Curve(own["fpr"], own[_height_role(own)], falls=bool(own.thresholds[0] < own.thresholds[-1]))
     else:
         counts = _ranking(audit, work.scores).counts(GRID)
         curve = Curve(counts.fpr, counts.recall, falls=True)
-    sure = own is None or own.sure_of(*COUNTS, "fpr", "tpr")
-    if own and cell and audit.book.value(cell) is not None:
-        _check_order(own)
+    sure = own is None or own.sure_of(*COUNTS, "fpr", _height_role(own))
+    if own and cell and audit.book.value(cell) is not None and _is_out_of_order(own):
+        return
     if column and (strips := judge(_area_column(audit, work, curve, column, sure), MISTAKES)) is not None:
         work.own["area"] = strips
     if cell:
@@ -91,10 +92,16 @@ def check_auc(audit: Audit, work: Work, own: Figures | None) -> None:
             _remark_if_open(case)
 
 
-def _check_order(own: Figures) -> None:
-    """Strips between neighbouring rows make an area only if the rows are in order."""
+def _height_role(own: Figures) -> str:
+    """A table may have both recall and TPR, and the strips may use either."""
+    area, recall = own.sweep.columns.get("area"), own.sweep.columns.get("recall")
+    return "recall" if area and recall and reads(own.audit.book, area.nth(1), recall) else "tpr"
+
+
+def _is_out_of_order(own: Figures) -> bool:
+    """Reports rows out of order, since the strips between them then make no area."""
     steps = np.sign(np.nan_to_num(np.diff(own.thresholds)))
-    turns = np.flatnonzero(steps * steps.sum() < 0)
+    turns = np.flatnonzero(steps * (steps.sum() or 1) < 0)
     if turns.size and own.sweep.thresholds and "area" in own.sweep.columns:
         cell = own.sweep.thresholds.nth(int(turns[0]))
         message = (
@@ -102,6 +109,8 @@ def _check_order(own: Figures) -> None:
             "add up to the AUC. Sort the table by threshold."
         )
         own.audit.report("unexplained", cell, message, own.work.step("auc"))
+        return True
+    return False
 
 
 def _area_column(audit: Audit, work: Work, curve: Curve, area: Area, sure: bool) -> Strips:

@@ -50,7 +50,7 @@ def _check_roc(audit: Audit, chart: Chart, across: set[str], up: set[str]) -> No
 def _report_missing(audit: Audit, works: list[Work], missing: list[str]) -> None:
     """A mistake only where a lab asks for charts, and only once all that comes before them is done."""
     table = works[0].model.table
-    where = table.body.at(-1) if table and table.body else None
+    where = table.thresholds if table else None
     message = (
         f"There is no chart of {', or of '.join(missing)}. "
         "Select those columns of this table, and insert a Scatter chart."

@@ -90,17 +90,21 @@ def _left_out(case: Fitted) -> list[int]:
 def fitted_to_some_rows(case: Fitted) -> Verdict:
     rows, source = len(case.pulls), case.work.model.coefficients
     mend = f"but the data has {rows:,}. Clear any filter, make the ranges cover every row, and fit again."
-    if source and source.observations and (used := case.audit.book.numbers(source.observations)[0]) < rows:
-        return Blame(source.observations, f"The regression used {used:,.0f} rows, {mend}")
-    fewest = min(2 * len(case.coef), rows - 2)
+    if source and source.observations and (count := case.audit.book.numbers(source.observations)[0]) < rows:
+        return Blame(source.observations, f"The regression used {count:,.0f} rows, {mend}")
     for end, way in (("first", 1), ("last", -1)):
-        imbalance = np.abs(case.pulls[::way].cumsum(axis=0)).max(axis=1)
-        used = fewest + int(imbalance[fewest:-1].argmin()) + 1
-        if imbalance[used - 1] < 0.1 and case.is_fit_to(
-            case.reference.X[::way][:used], case.reference.y[::way][:used]
-        ):
-            return f"These coefficients fit only the {end} {used:,} rows, {mend}"
+        for used in _most_balanced(case.pulls[::way], tries=5 if case.is_searched else 1):
+            if case.is_fit_to(case.reference.X[::way][:used], case.reference.y[::way][:used]):
+                return f"These coefficients fit only the {end} {used:,} rows, {mend}"
     return None
+
+
+def _most_balanced(pulls: Floats, tries: int) -> list[int]:
+    """How many rows a fit may have used: where their pulls come nearest to cancelling out."""
+    sizes = np.arange(1, len(pulls) + 1)
+    imbalance = np.abs(pulls.cumsum(axis=0)).max(axis=1) / np.sqrt(sizes)
+    possible = slice(2 * pulls.shape[1], -1)
+    return [int(size) for size in sizes[possible][imbalance[possible].argsort()[:tries]]]
 
 
 @MISTAKES.add("rounded-coefficients")

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.arrays import Floats
-from verifier.audit import Audit, Work
-from verifier.linear import implied_coefficients
+from verifier.audit import Audit, Kind, Work
+from verifier.linear import implied_coefficients, linear, link
 from verifier.reference import Reference
 from verifier.refs import Area
-from verifier.stages.causes import key
+from verifier.stages.causes import close, key
 from verifier.stages.coefficient_mistakes import LIKELY_MISTAKES, MISTAKES
 from verifier.stages.fitted import EXACT, SOLVER, Fitted
 from verifier.stages.oddities import Oddity, explain_cell
 from verifier.stages.terms import check_terms
+
+Reading = tuple[list[Area], Floats]  # the coefficients' cells and values, intercept first
 
 
 def check_coefficients(audit: Audit, work: Work, kind_of_step: str = "model") -> None:
@@ -45,7 +47,7 @@ NO_FINITE_LOGIT = (
 )
 
 
-def _readings(audit: Audit, work: Work, in_cells: bool) -> Iterator[tuple[list[Area], Floats]]:
+def _readings(audit: Audit, work: Work, in_cells: bool) -> Iterator[Reading]:
     """The ways to read the coefficients: from their cells, or failing that from the scores."""
     source, scores, terms = work.model.coefficients, work.model.scores, len(work.names)
     if work.reference is None:
@@ -73,43 +75,46 @@ def _orders(held: Floats, reference: Reference) -> Iterator[list[int]]:
                 yield order.tolist()
 
 
-def _best_reading(
-    audit: Audit, work: Work, reference: Reference, readings: list[tuple[list[Area], Floats]]
-) -> Fitted | None:
+def _best_reading(audit: Audit, work: Work, reference: Reference, readings: list[Reading]) -> Fitted | None:
     """The order and kind of model that come nearest; None for a logit that has no finite fit."""
-    source = work.model.coefficients
-    as_ols = [
-        Fitted(audit, work, reference, cells, held, "ols", reference.ols.coef) for cells, held in readings
-    ]
-    nearest = as_ols[0] if len(as_ols) == 1 else min(as_ols, key=_distance)
-    if nearest.gap(nearest.coef) <= SOLVER or (source and source.is_ols):
-        return nearest
-    as_logit = [  # a logit may be written the other way round, as 1 / (1 + EXP(x)) with every sign reversed
-        Fitted(
-            audit,
-            work,
-            reference,
-            cells,
-            sign * held,
-            "logit",
-            reference.logit.coef if reference.logit else held,
-        )
-        for cells, held in readings
-        for sign in (1, -1)
-    ]
-    is_squeezed = any(case.gives_the_scores for case in as_logit)
+
+    def nearest(kind: Kind, right: Floats, signs: tuple[int, ...]) -> Fitted:
+        cases = [
+            Fitted(audit, work, reference, cells, sign * held, kind, right)
+            for cells, held in readings
+            for sign in signs
+        ]
+        return min(cases, key=_rank) if len(cases) > 1 else cases[0]
+
+    source, ols = work.model.coefficients, nearest("ols", reference.ols.coef, (1,))
+    if ols.gap(ols.coef) <= SOLVER or (source and source.is_ols):
+        return ols
+    # A logit may be written the other way round, as 1 / (1 + EXP(x)) with every sign reversed.
+    logit = nearest("logit", (reference.logit or reference.ols).coef, (1, -1))
+    is_squeezed = logit.scores_given > 0.5 or _is_a_sigmoid(audit, work)
     if reference.logit is None:
-        return None if is_squeezed and reference.separating else nearest
-    if is_squeezed:
-        return min(as_logit, key=_distance)
-    return min([nearest, *as_logit], key=lambda case: _distance(case)[::2])
+        return None if is_squeezed and reference.separating else ols
+    from_ols = _apart(np.sort(ols.coef), np.sort(ols.right))  # in any order
+    return logit if _apart(logit.coef, logit.right) < from_ols or (is_squeezed and from_ols > 0.05) else ols
 
 
-def _distance(case: Fitted) -> tuple[bool, bool, float]:
-    """A right reading comes first, then one that the scores bear out. No one wild value decides the rest."""
-    size = np.abs(case.coef) + np.abs(case.right) + 1e-300
-    apart = float((np.abs(case.coef - case.right) / size).sum())
-    return case.gap(case.coef) > SOLVER, not case.gives_the_scores, apart
+def _is_a_sigmoid(audit: Audit, work: Work) -> bool:
+    """Whether the scores are the logistic function of any weighted sum at all."""
+    scores = audit.book.numbers(work.model.scores.area) if work.model.scores else audit.y * np.nan
+    implied = implied_coefficients(work.X, scores)
+    return implied is not None and bool(
+        close(link("logit", linear(work.X, implied)), scores, EXACT).mean() > 0.5
+    )
+
+
+def _rank(case: Fitted) -> tuple[bool, float, float]:
+    """A right reading comes first, then the one that the scores bear out best."""
+    return case.gap(case.coef) > SOLVER, -case.scores_given, _apart(case.coef, case.right)
+
+
+def _apart(one: Floats, other: Floats) -> float:
+    """From 0 to 1, and no single wild value decides it."""
+    return float((np.abs(one - other) / (np.abs(one) + np.abs(other) + 1e-300)).mean())
 
 
 def _judge(case: Fitted, step: str) -> None:
@@ -130,7 +135,7 @@ def _judge(case: Fitted, step: str) -> None:
     cell, what = case.cells[at], f"coefficient of {case.work.names[at]}"
     if MISTAKES.report(case, audit, cell, step, key(what, right)):
         return
-    if not audit.data_is_sound or audit.is_wrong(step):
+    if not audit.data_is_sound or audit.is_wrong(step) or audit.is_wrong(case.work.step("dummies")):
         audit.mark(step, "not checked")
     elif odd or not LIKELY_MISTAKES.report(case, audit, cell, step, key(what, right)):
         typed_over = not book.formula(cell) and any(book.formula(other) for other in case.cells)

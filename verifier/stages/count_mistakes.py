@@ -1,5 +1,6 @@
 """The mistakes that can be made in counting."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -53,10 +54,19 @@ def counts_another_models_scores(case: Counted) -> Verdict:
 
 
 @MISTAKES.add("fixed-threshold")
+def reference_inside_the_quotes(case: Counted) -> Verdict:
+    if not case.root.held.any() and re.search(
+        r'"[<>]=?[$A-Za-z\[]', case.audit.book.formula(case.root.cell) or ""
+    ):
+        return 'The threshold is inside the quotes, so it is taken as text. Join it on, as in ">="&A2.'
+    return None
+
+
+@MISTAKES.add("fixed-threshold")
 def same_in_every_row(case: Counted) -> Verdict:
     root, thresholds = case.root, case.sweep.thresholds
     is_flat = root.wrong.sum() > 1 and np.ptp(root.held[root.judged]) == 0
-    if thresholds and is_flat and not reads(case.audit.book, root.area.at(1), thresholds.at(1)):
+    if thresholds and is_flat and not reads(case.audit.book, root.area.nth(1), thresholds.nth(1)):
         return (
             "Every row has this same count, so all of them use one threshold. "
             "Compare with the threshold in the row itself."

@@ -78,12 +78,12 @@ class Fitted:
         return bool(gap <= (SOLVER if self.is_searched else EXACT))
 
     @cached_property
-    def gives_the_scores(self) -> bool:
-        """Whether most of the workbook's scores come from reading the coefficients this way."""
+    def scores_given(self) -> float:
+        """The share of the workbook's scores that come from reading the coefficients this way."""
         if self.work.model.scores is None:
-            return False
+            return 0
         own = link(self.kind, linear(self.work.X, self.coef))
-        return bool(close(self.audit.book.numbers(self.work.model.scores.area), own, EXACT).mean() > 0.5)
+        return float(close(self.audit.book.numbers(self.work.model.scores.area), own, EXACT).mean())
 
     def odd_one_out(self, tolerance: float) -> tuple[int, float] | None:
         """The one coefficient whose mending would mend the fit, and its right value."""

@@ -166,7 +166,7 @@ def stuck_reference(case: Mismatch) -> Verdict:
 
 def _references_down(case: Mismatch) -> Iterator[tuple[Area, Area, Area]]:
     """If only the first row is right: its formula or a helper's, a reference there, and the next row's."""
-    if case.wrong[0] or case.wrong.sum() < 2:
+    if case.wrong[0] or case.wrong.sum() < 2 or case.area.width > 1:
         return
     audit, top = case.audit, case.area.at(0)
     judged = [area for model in audit.parts.models for area in model.areas]

@@ -9,10 +9,10 @@ from scipy.special import expit
 from core.arrays import Bools, Floats
 from verifier.audit import Audit, Work
 from verifier.linear import implied_coefficients, linear, link
-from verifier.locate.coefficients import unlabelled_regression
+from verifier.locate.coefficients import coefficients_among
 from verifier.locate.columns import sources
 from verifier.parts import Column
-from verifier.precedents import reach
+from verifier.precedents import precedents
 from verifier.reference import Reference
 from verifier.stages.causes import Causes, Verdict, holds
 from verifier.stages.coefficient_mistakes import is_rounded
@@ -45,6 +45,13 @@ class Scores(Mismatch):
     def misused_names(self) -> str:
         return ", ".join(name for name, misused in zip(self.work.names, self.misused, strict=True) if misused)
 
+    def is_copy_of(self, other: Work) -> bool:
+        if other.model.suffix == self.work.model.suffix or other.coef is None:
+            return False
+        return self.matches(
+            link(other.kind, linear(other.X, other.coef)) if other.scores is None else other.scores
+        )
+
     def uses_only(self, values: Floats) -> bool:
         """Whether each misused coefficient is one of these instead."""
         return bool(
@@ -58,7 +65,7 @@ def check_scores(audit: Audit, work: Work) -> None:
         audit.mark(step, "not checked")
         return
     case = _scores_case(audit, work, column, step)
-    if case.wrong.any() and not another_models_scores(case) and (second := _second_fit(audit, work, column)):
+    if case.wrong.any() and (second := _second_fit(case, column)):
         case = _scores_case(audit, second, column, step)
     _report_gaps(case)
     if case.wrong.any() and case.work.kind == "ols" and case.matches(case.right.clip(0, 1)):
@@ -69,18 +76,22 @@ def check_scores(audit: Audit, work: Work) -> None:
     work.score_kind = None if case.wrong.any() else case.work.kind
 
 
-def _second_fit(audit: Audit, work: Work, column: Column) -> Work | None:
+def _second_fit(case: Scores, column: Column) -> Work | None:
     """Scores may come from a fit of their own, such as a logit made beside the OLS that the lab asks for."""
-    book, model = audit.book, work.model
-    loose = sources(book, column, audit.parts.data)[1]
-    read = [area for start in loose for area in (start, *reach(book, start, 1))]
-    known = [cell for other in audit.parts.models if other.coefficients for cell in other.coefficients.cells]
-    regression = unlabelled_regression(loose)
-    if not (regression and model.coefficients) or any(area.overlaps(cell) for area in read for cell in known):
+    audit, work, loose = case.audit, case.work, sources(case.audit.book, column, case.audit.parts.data)[1]
+    read = [area for start in loose for area in (start, *precedents(audit.book, start))]
+    known = [cell for model in audit.parts.models if model.coefficients for cell in model.coefficients.cells]
+    if not (work.model.coefficients and work.reference) or any(map(case.is_copy_of, audit.works)):
         return None
-    second = replace(work, model=replace(model, coefficients=regression.coefficients, lacks=[]), coef=None)
+    if any(area.overlaps(cell) for area in read for cell in known):
+        return None
+    coefficients = coefficients_among(audit.book, loose, work.model.predictors)
+    second = replace(work, model=replace(work.model, coefficients=coefficients, lacks=[]), coef=None)
+    _nearest_fit(second, work.reference, case.held)
+    if not loose and (second.kind == work.kind or squeezed_ols(case)):  # the same fit, typed into the formula
+        return None
     check_coefficients(audit, second, "scores")
-    return second if second.coef is not None else None
+    return second if second.coef is not None or not loose else None
 
 
 CLIPPED = (
@@ -192,14 +203,12 @@ def upside_down(case: Scores) -> Verdict:
 
 @MISTAKES.add("wrong-model")
 def another_models_scores(case: Scores) -> Verdict:
-    for other in case.audit.works:
-        if other.model.suffix == case.work.model.suffix or other.coef is None:
-            continue
-        theirs = link(other.kind, linear(other.X, other.coef)) if other.scores is None else other.scores
-        if case.matches(theirs) or (
-            case.used[case.misused].any() and case.uses_only(np.append(other.coef, 0))
-        ):
-            return "It is worked from the other model's coefficients. Point the formula at this model's own."
+    others = [other for other in case.audit.works if other.model.suffix != case.work.model.suffix]
+    theirs = [np.append(other.coef, 0) for other in others if other.coef is not None]
+    if any(map(case.is_copy_of, others)) or (
+        case.used[case.misused].any() and any(map(case.uses_only, theirs))
+    ):
+        return "It is worked from the other model's coefficients. Point the formula at this model's own."
     return None
 
 
@@ -248,6 +257,16 @@ def term_subtracted(case: Scores) -> Verdict:
     if case.misused.any() and np.allclose(case.used[case.misused], -case.coef[case.misused]):
         return (
             f"The formula subtracts {case.misused_names}. Add every term: a coefficient carries its own sign."
+        )
+    return None
+
+
+@MISTAKES.add("unexplained")
+def rounded_scores(case: Scores) -> Verdict:
+    if case.matches(*(case.right.round(places) for places in range(1, 6))):
+        return (
+            "The scores are rounded, which moves some across a threshold. "
+            "Take out ROUND, and format the cells instead."
         )
     return None
 

@@ -148,3 +148,12 @@ def test_missing_charts_are_a_mistake_only_against_a_lab(tmp_path):
     path = handout(tmp_path / "book.xlsx")
     assert "chart-missing" in [remark.code for remark in verify(path).remarks]
     assert [finding.code for finding in verify(path, *sample()[:2]).findings] == ["chart-missing"]
+
+
+def test_a_table_on_its_side_is_checked(tmp_path):
+    book = openpyxl.load_workbook(scored(tmp_path))
+    side, grid = book.create_sheet("Side"), [0.1, 0.2, 0.3, 0.4, 0.5]
+    side.append(["Threshold", *grid])
+    side.append(["TP", *(((cut <= OLS) & (OUTCOMES == 1)).sum() + (cut == 0.4) for cut in grid)])
+    (finding,) = verify(saved(book, tmp_path)).findings
+    assert (finding.place, finding.step) == ("Side!E2", "counts")
