@@ -12,6 +12,8 @@ import sys
 import tempfile
 import time
 import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.classroom import WORK, assert_expected_marks, simulate
@@ -65,28 +67,35 @@ def loop(size, distinct):
     return (time.perf_counter() - start) / len(files) * len(finished) / size
 
 
-def race(size, distinct, against_loop=True):
-    peers = {"pandas, openpyxl, statsmodels in a loop": functools.partial(loop, size, distinct)}
-    return Race(
-        "grade, full-size workbooks",
-        f"{size} students",
-        functools.partial(ours, size, distinct),
-        peers if against_loop else {},
-        goal=8,
-        repeats=1,
-        peer_share=1 / size,
-        self_timed=True,
-    )
+@dataclass
+class ClassRace(Race):
+    set_up: Callable[[], object] = object
+
+    def run(self):
+        """The class is made first, so that the peak memory is that of marking alone."""
+        self.set_up()
+        return super().run()
 
 
-def races():
-    yield race(20, len(WORK), against_loop=False)  # for its peak memory, beside that of 200
-    yield race(200, len(WORK))
+def races(distinct=len(WORK)):
+    """The small class is there for its peak memory, beside that of the large one."""
+    for size in (20, 200):
+        peers = {"pandas, openpyxl, statsmodels in a loop": functools.partial(loop, size, distinct)}
+        yield ClassRace(
+            "grade, full-size workbooks",
+            f"{size} students",
+            functools.partial(ours, size, distinct),
+            peers if size == 200 else {},
+            goal=8,
+            repeats=1,
+            peer_share=1 / size,
+            self_timed=True,
+            set_up=functools.partial(classroom, size, distinct),
+        )
 
 
 if __name__ == "__main__":
     print(f"| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
-    for size in (20, 200):
-        classroom(size, None)  # made first, so that the peak memory is that of marking
-        print(f"| {' | '.join(race(size, None).run())} |", flush=True)
+    for race in races(distinct=None):
+        print(f"| {' | '.join(race.run())} |", flush=True)
     print("Every student got exactly the expected marks.")

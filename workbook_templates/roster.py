@@ -21,6 +21,7 @@ IDS = (
 )
 WHOLE_NAMES = ("student", "students", "name", "names", "studentname", "fullname")
 NAME_PARTS = ("lastname", "surname", "familyname", "firstname", "givenname")
+WHOLE = re.compile(r"(?<=\d)\.0$")  # pandas writes an id as 1001.0 when its column has a blank
 TEST_STUDENT = "Student, Test"  # Canvas adds this row once an instructor has used Student View
 SAFE_FILE = re.compile(
     r"(?!(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))\w(?:[\w@.+ -]{0,48}\w)?", re.IGNORECASE
@@ -66,7 +67,7 @@ def read_roster(path: Path) -> list[Student]:
 def students_of(table: Table) -> list[Student | None]:
     """One for each row of a table with headers. None stands for a row that is no student."""
     at = {letters(header): index for index, header in reversed(list(enumerate(table.header)))}
-    ids = [table.text(at[header]) for header in IDS if header in at]
+    ids = [[WHOLE.sub("", cell) for cell in table.text(at[header])] for header in IDS if header in at]
     parts = [table.text(at[header]) for header in NAME_PARTS if header in at]
     names = parts if len(parts) > 1 else [table.text(at[h]) for h in WHOLE_NAMES if h in at][:1] or parts
     found: list[Student | None] = []
@@ -91,13 +92,16 @@ def _known_header(table: Table) -> str | None:
 def _plain_list(table: Table) -> list[Student | None]:
     """One student to a line. With more columns, the first must plainly be an id, and not a surname."""
     first, *others = (table.text(index) for index in range(len(table.header)))
-    doubtful = next((row for row, cell in enumerate(first) if not re.search(r"[\d@]", cell)), None)
+    doubtful = next((row for row, cell in enumerate(first) if not re.search(r"[\d@]|^#|^sep=", cell)), None)
     if others and doubtful is not None:
         raise InputError(
             f"{table.source}, line {table.lines[doubtful]}: cannot tell whether {quoted(first[doubtful])} is "
             "an id. Put a header line above the students, such as: id,name or: last name,first name"
         )
-    return [Student(own, ", ".join(filter(None, rest))) for own, *rest in zip(first, *others, strict=True)]
+    return [
+        None if own.startswith(("#", "sep=")) else Student(own, ", ".join(filter(None, rest)))
+        for own, *rest in zip(first, *others, strict=True)
+    ]
 
 
 def _checked(table: Table, students: list[Student | None]) -> list[Student]:

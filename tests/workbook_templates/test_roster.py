@@ -24,12 +24,12 @@ def test_a_canvas_export(roster):
 @pytest.mark.parametrize(
     ("text", "students"),
     [
-        ("007\n\n ann \n", [Student("007"), Student("ann")]),
+        ("# Section A\n007\n\n ann \n", [Student("007"), Student("ann")]),
         ("Ann Abara\n", [Student("Ann Abara")]),
         ("Name\nAnn Abara\nBob Böll\n", [Student("Ann Abara"), Student("Bob Böll")]),
         ("s1,Ann Abara\nb@x.edu,Bob\n", [Student("s1", "Ann Abara"), Student("b@x.edu", "Bob")]),
         ("Students\nFirst name;Surname;E-mail\nAnn;Abara;a@x.edu\n", [Student("a@x.edu", "Abara, Ann")]),
-        ("id,name\n1,Ann\n1,Ann\n", [Student("1", "Ann")]),
+        ("id,name\n1,Ann\n1.0,Ann\n", [Student("1", "Ann")]),
     ],
 )
 def test_lists_as_people_type_them(roster, text, students):

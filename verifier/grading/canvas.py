@@ -47,6 +47,7 @@ class Export:
             )
         first = table.text(next(iter(self._identity.values())))
         self._points_row = next((at for at, c in enumerate(first) if fold(c) == fold(POINTS_ROW)), None)
+        self._students = students_of(table)
         self._column = self._choose(title, assignment)
         self.assignment = table.header[self._column]
         self.points = self._points_possible() if points is None else points
@@ -55,7 +56,6 @@ class Export:
                 f"{path} gives {self.assignment} no Points Possible to scale the marks to. "
                 "Say what full marks are with --canvas-points."
             )
-        self._students = students_of(table)
 
     def fill(self, entries: list[Entry], out_of: float) -> tuple[bytes, int]:
         """The file to import, and how many marks it brings. An entry that is held back gains a note."""
@@ -97,15 +97,14 @@ class Export:
         return matched
 
     def _choose(self, title: str, wanted: str | None) -> int:
-        """The only assignment, or the only one that is called as asked, or as the lab is."""
+        """The one assignment that is called as asked, or else the one that can only be the lab."""
         table = self._table
         found = {at: name for at, header in enumerate(table.header) if (name := ASSIGNMENT.fullmatch(header))}
         found = {at: name for at, name in found.items() if not self._is_read_only(at)}
         if not found:
             raise InputError(f"{table.source} has no assignment. Publish it in Canvas, then export again.")
         if wanted is None:
-            names = {letters(title), letters(title.partition(":")[0])}
-            fitting = [at for at, name in found.items() if len(found) == 1 or letters(name["title"]) in names]
+            fitting = self._likely(title, {at: name["title"] for at, name in found.items()})
         else:
             fitting = [
                 at for at, name in found.items() if fold(wanted) in map(fold, (name[0], *name.groups()))
@@ -113,11 +112,20 @@ class Export:
         if len(fitting) == 1:
             return fitting[0]
         choices = [name for at, name in found.items() if at in fitting or not fitting]
-        trouble = f"has no assignment {wanted!r}" if wanted and not fitting else "has several assignments"
         raise InputError(
-            f"{table.source} {trouble}: {', '.join(name[0] for name in choices[:30])}. "
+            f"{table.source} has {'several assignments' if fitting else 'no assignment'} called "
+            f"{wanted or title!r}: it has {', '.join(name[0] for name in choices[:30])}. "
             f"Choose by title or number, as in --assignment {choices[-1]['id']}."
         )
+
+    def _likely(self, title: str, titles: dict[int, str]) -> list[int]:
+        """An only assignment that is graded already may be another one, with the lab not yet published."""
+        names = {letters(title), letters(title.partition(":")[0])}
+        if len(titles) == 1:
+            grades = zip(self._students, self._table.text(*titles), strict=True)
+            if not any(student and NUMBER.fullmatch(grade) for student, grade in grades):
+                return list(titles)
+        return [at for at, its_title in titles.items() if letters(its_title) in names]
 
     def _is_read_only(self, column: int) -> bool:
         """A total may end in a number too, as "Final Score (2027)" does."""

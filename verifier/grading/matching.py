@@ -89,7 +89,7 @@ def make_entries(attempts: list[Attempt], directory: Directory, rubric: Rubric) 
             continue
         if directory.by_id:
             made_for = f" The workbook was made for {_claim(entry)}." if _claim(entry) else ""
-            entry.notes.insert(0, f"Matches nobody on the roster.{made_for}")
+            entry.notes.insert(0, f"Matches nobody on the roster, by id, login or name.{made_for}")
         left.append(entry)
     enrolled = [make_entry(student, True, senders[student], rubric) for student in directory.by_id.values()]
     return [*enrolled, *_told_apart(left, taken=set(map(fold, directory.by_id)))]

@@ -65,7 +65,7 @@ def test_a_score_waits_for_its_written_mark(course, export):
 
 
 def test_an_export_with_semicolons_and_split_names(export):
-    text = "LastName;FirstName;ID;Section;Essay (5)\n    Points Possible;;;;1.000,50\nAbara;Ann;1001;A;8,50\n"
+    text = "LastName;FirstName;ID;Section;Essay (5)\n    Points Possible;;;;1.000,50\nAbara;Ann;1001;A;\n"
     read = export(text)
     assert (read.assignment, read.points) == ("Essay (5)", 1000.5)
     assert read.fill([], 1)[0].startswith(b"LastName,FirstName,ID,Section,Essay (5)\r\n")
@@ -79,9 +79,10 @@ def test_an_assignment_is_chosen_by_title_or_number(export, assignment):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"title": "Titanic"}, r"several assignments: Quiz \(77\), Lab 10 \(812\)\. .*--assignment 812"),
+        ({"title": "Titanic"}, r"called 'Titanic': it has Quiz \(77\), Lab 10 \(812\)\. .*--assignment 812"),
         ({"text": EXPORT.replace("Quiz", "Lab 10")}, "several assignments"),
-        ({"assignment": "Lab 1"}, "no assignment 'Lab 1'"),
+        ({"assignment": "Lab 1"}, "no assignment called 'Lab 1'"),
+        ({"text": "Student,ID,Section,Quiz (7)\nAnn,1,A,9\n"}, "--assignment 7"),
         ({"assignment": "Quiz"}, "--canvas-points"),
         ({"text": "id,name\n1,Ann\n"}, "not a Canvas gradebook export"),
     ],
