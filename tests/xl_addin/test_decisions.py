@@ -81,7 +81,9 @@ def test_tuning_is_the_best_threshold_on_out_of_fold_scores():
 def test_the_calibration_table_matches_scikit_learn(score):
     result = f.CALIBRATION_TABLE(down(Y), down(score))
     table = as_frame(result).query("Rows > 0").astype(float)
-    assert_allclose(table[["Actual Rate", "Mean Score"]].T, calibration_curve(Y, score, n_bins=10))
+    assert_allclose(
+        table[["Actual Rate", "Mean Score"]].T, calibration_curve(Y, score, n_bins=10, strategy="uniform")
+    )
     wilson = proportion_confint(table["Actual Rate"] * table.Rows, table.Rows, method="wilson")
     assert_allclose(table[["Low 95%", "High 95%"]].T, wilson, atol=1e-12)
     assert by_label(result)["Brier"] == pytest.approx(brier_score_loss(Y, score))
