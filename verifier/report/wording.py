@@ -134,8 +134,9 @@ def tuning(comparison: Comparison) -> Grid:
         [f"Net there ({rows})", *(amount(side.net) for side in sides)],
     ]
     note = (
-        "scikit-learn tunes its own lightly penalised logit on five folds of the rows used to fit, with the "
-        "workbook's costs. A profit curve is flat near its top, so the nets say more than the thresholds."
+        "The workbook's choice is that of its Profit sheet, if it has one. scikit-learn tunes its own "
+        "lightly penalised logit on five folds of the rows used to fit, with the workbook's costs. A profit "
+        "curve is flat near its top, so the nets say more than the thresholds."
     )
     return Grid(["", "Workbook's choice", "TunedThresholdClassifierCV"], figures if found else [], note)
 

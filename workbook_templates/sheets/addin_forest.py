@@ -54,7 +54,7 @@ def _money(work: Work, scores: list[Operand]) -> None:
     even, money = Operand("Break_Even", [[lesson.lab.costs.amounts.break_even]]), money_format(lesson)
     text = (
         "The break-even is a probability, so it pays only on scores that are probabilities. Give it "
-        f"{'the y of the test rows' if work.test_y else 'y'}, each set of scores, Break_Even and Addin_Costs. "
+        f"{'y for the test rows' if work.test_y else 'y'}, each set of scores, Break_Even and Addin_Costs. "
         "ROC_AUC takes the first two: calibration changes what scores mean, but hardly their order."
     )
     work.step("8  See what calibration does to the money", "PROFIT_AT", text)

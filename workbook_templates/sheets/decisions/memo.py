@@ -1,6 +1,7 @@
 """A page for the manager, written by formulas from the workbook's decision."""
 
 import math
+import re
 from dataclasses import replace
 
 from workbook_templates.cells import COUNT, Cell, Formula, literal
@@ -62,7 +63,7 @@ def _figures(helper: Sheet, rows: Rows, threshold: str) -> None:
 
 def _paragraph(sheet: Sheet, label: str, *pieces: str, once: str = AWAKE) -> None:
     text = "&".join(piece if isinstance(piece, Figure) else literal(piece) for piece in pieces)
-    length = sum(8 if isinstance(piece, Figure) else len(piece) for piece in pieces)
+    length = sum(14 if isinstance(piece, Figure) else len(piece) for piece in pieces)
     sheet.heights[sheet.row] = 15 * math.ceil(length / WIDTHS[-1]) + 10
     sheet.put(sheet.row, LABELS, Cell(label, role="prompt"))
     sheet.block(Cell(Formula(f'=IF({once},{text},"")'), role="prompt"), FIGURES)
@@ -80,9 +81,11 @@ def _percent(formula: str) -> Figure:
 def _amount(lesson: Lesson, formula: str, sign: bool = True) -> Figure:
     unit, decimals = lesson.lab.costs.unit, len(money_format(lesson).partition(".")[2])
     size = f"FIXED(ABS({formula}),{decimals})"
-    if unit.startswith(SYMBOLS) and unit[1:2] in ("", " "):  # "$ thousands" reads as "$12 thousands"
-        size, unit = f"{literal(unit[0])}&{size}", unit[2:]
-    return Figure(f'IF({formula}<0,"-","")&' * sign + size + f"&{literal(f' {unit}')}" * bool(unit))
+    if unit.startswith(SYMBOLS) and unit[1:2] in ("", " "):  # "$ thousands" reads as "$12 thousand"
+        size, unit = f"{literal(unit[0])}&{size}", re.sub("(?<=thousand)s$|(?<=illion)s$", "", unit[2:])
+    return Figure(
+        f'IF({formula}<0,"\N{MINUS SIGN}","")&' * sign + size + f"&{literal(f' {unit}')}" * bool(unit)
+    )
 
 
 def _margin(lesson: Lesson, name: str) -> Figure:
@@ -97,8 +100,8 @@ def _recommendation(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
         "The threshold",
         f"{act.capitalize()} the {cases} whose {model} score is ",
         Figure("Memo_Threshold"),
-        f" or more. That threshold paid best on the {Rows.fitted(lesson).words}. At our costs, acting breaks "
-        "even at a probability of ",
+        " or more. That threshold paid best on the rows that the model was fitted to. At our costs, acting "
+        "breaks even at a probability of ",
         Figure("FIXED(Break_Even,3)"),
         ".",
     )

@@ -56,8 +56,8 @@ def add(book: Book, lesson: Lesson) -> None:
             Formula(
                 '="That rule nets "&FIXED(Profit_Flag_All,1)&". At the cutoff the model "&'
                 'IF(Profit_At_Cutoff>Profit_Flag_All,"beats","does not beat")&" it, and once tuned it "&'
-                'IF(Profit_At_Tuned>Profit_Flag_All,"does","does not")&". A good ranking earns nothing '
-                'until the threshold fits the costs."'
+                'IF(Profit_At_Tuned>Profit_Flag_All,"beats","does not beat")&" it. A good ranking earns '
+                'little until the threshold fits the costs."'
             ),
         ),
         (
@@ -206,7 +206,14 @@ def _chart(book: Book, lesson: Lesson, heading: str, column: str, ends: list[str
     )
     upright = ("Break_Even", f"MIN({net})"), ("Break_Even", f"MAX({net})")
     even = workings.points(book, "Break-even", GUIDES[0], *upright, needs=["Break_Even", net])
-    curve = Series("Net", table["Threshold"], table[column], LINES[0])
+    # Excel would draw the empty text of a waiting cell as 0.
+    cells = [table[column].at(row) for row in range(table.body.height)]
+    helper = workings.sheet(book)
+    helper.gap()
+    drawn = [Formula(f"=IF(ISNUMBER({cell}),{cell},NA())") for cell in cells]
+    points = helper.grid(Column(column, drawn, money_format(lesson))).body
+    helper.gap()
+    curve = Series("Net", table["Threshold"], points, LINES[0])
     return Chart(heading, threshold_axis(lesson), money_axis(lesson), [curve, *levels, even, *marks])
 
 
