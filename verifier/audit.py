@@ -24,6 +24,7 @@ ONCE_PER_WORKBOOK = {
     "threshold-scale",
     "outcome-as-predictor",
 }
+LARGE_ROWS = 2_000
 
 Kind = Literal["ols", "logit"]
 
@@ -123,4 +124,5 @@ class Audit:
 
     @cached_property
     def _recalculated(self) -> Book | None:
-        return self.book.recalculated(quick=False)
+        """LibreOffice is slow on a large workbook, and one that calculates by itself is seldom stale."""
+        return self.book.recalculated(quick=len(self.y) > LARGE_ROWS and not self.book.is_manual)

@@ -17,7 +17,7 @@ from verifier.locate.generated import locate_generated, read_manifest
 from verifier.locate.summary import describe
 from verifier.locate.words import same_name
 from verifier.parts import Parts
-from verifier.result import Finding, Result
+from verifier.result import MAIN_STEPS, Finding, Result
 from verifier.stages.auc import check_auc
 from verifier.stages.charts import check_charts
 from verifier.stages.coefficients import check_coefficients
@@ -33,7 +33,7 @@ from verifier.stages.mismatch import report_pasted
 from verifier.stages.net import check_net
 from verifier.stages.optimum import check_optimum
 from verifier.stages.scores import check_scores
-from verifier.stages.terms import name_models
+from verifier.stages.terms import lab_columns, name_models
 from verifier.tuning import tune
 from workbook_templates.dataset import Dataset, load_dataset
 from workbook_templates.lab import Lab
@@ -41,9 +41,7 @@ from workbook_templates.lab_file import load_lab
 from workbook_templates.lesson import Lesson
 from workbook_templates.manifest import Manifest
 from workbook_templates.variants import personal
-from xl_addin.terms import parse_terms
 
-STEPS = ("model", "scores", "confusion", "metrics", "counts", "rates", "auc", "net", "optimum")
 NOT_CALCULATED = (
     "The file stores no results for its formulas, and they could not be worked out here. "
     "Open it in Excel or LibreOffice, let it calculate, and save it again."
@@ -124,7 +122,7 @@ def _as_handed_out(claimed: Manifest | None, lab: Lab, dataset: Dataset) -> Mani
 def _built_in_lab(parts: Parts) -> Lab | None:
     """Lab 10, if these are its columns: the handout says which predictors and costs it wants."""
     lab, headers = load_lab("lab10"), {same_name(column.name) for column in parts.data}
-    wanted = [lab.outcome.column, *(term.column for term in parse_terms(next(iter(lab.models.values()))))]
+    wanted = [lab.outcome.column, *lab_columns(lab)["base"]]
     return lab if all(same_name(name) in headers for name in wanted) else None
 
 
@@ -170,7 +168,7 @@ def _check_models(audit: Audit) -> None:
     report_pasted(audit)
     check_charts(audit)
     audit.result.unfound = [
-        step for step in map(audit.works[0].step, STEPS) if step not in audit.result.steps
+        step for step in map(audit.works[0].step, MAIN_STEPS) if step not in audit.result.steps
     ]
     for step in audit.result.unfound:
         audit.mark(step, "not checked")

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from verifier.book import Book, CellError
-from verifier.locate.words import FILLER, MONEY, PREDICTION, class_named, corner, has, label_role, words
+from verifier.book import Book
+from verifier.locate.survey import is_value
+from verifier.locate.words import FILLER, MONEY, PREDICTION, class_named, has, label_role, words
 from verifier.parts import COSTS, COUNTS
 from verifier.precedents import precedents
 from verifier.refs import Area
 
 COLUMN_WIDTH = 9  # characters: a long label runs over the empty cells to its right
+CORNERS: dict[tuple[int | None, int | None], str] = {(1, 1): "tp", (0, 1): "fp", (0, 0): "tn", (1, 0): "fn"}
 ACTUAL = frozenset({"actual", "actually", "observed", "true", "truth", "real", "outcome"})
 
 
@@ -39,28 +41,27 @@ def labelled_cells(book: Book, labels: dict[Area, str]) -> list[Labelled]:
     for at, label in labels.items():
         if len(label) < 120 and (role := label_role(label)):
             found += [Labelled(role, label, cell) for cell in _values_of(book, at, labels)]
-    return list({(item.role, item.cell): item for item in reversed(found)}.values())[::-1]
+    once: dict[tuple[str, Area], Labelled] = {}
+    for item in found:
+        once.setdefault((item.role, item.cell), item)
+    return list(once.values())
 
 
 def _values_of(book: Book, label: Area, labels: dict[Area, str]) -> list[Area]:
     """To the right, where there may be one for each model; or else beneath, or to the left."""
     right, below, left = label.at(0, 1), label.at(1), label.at(0, -1)
-    if _is_value(book, right):
+    if is_value(book, right):
         row = [label.at(0, across) for across in range(1, 4)]
-        return row[: next((at for at, cell in enumerate(row) if not _is_value(book, cell)), len(row))]
-    if _is_value(book, below) and (below.at(0, -1) not in labels or left in labels or right in labels):
-        return [] if _is_value(book, below.at(1)) and _is_value(book, below.at(3)) else [below]
-    if _is_value(book, left) and left.at(0, -1) not in labels:
+        return row[: next((at for at, cell in enumerate(row) if not is_value(book, cell)), len(row))]
+    if is_value(book, below) and (below.at(0, -1) not in labels or left in labels or right in labels):
+        return [] if is_value(book, below.at(1)) and is_value(book, below.at(3)) else [below]
+    if is_value(book, left) and left.at(0, -1) not in labels:
         return [left]
     if book.value(right) is None:
         beyond = (label.at(0, across) for across in range(2, 3 + len(labels[label]) // COLUMN_WIDTH))
         filled = next((cell for cell in beyond if book.value(cell) is not None), right)
-        return [filled if _is_value(book, filled) else right]
+        return [filled if is_value(book, filled) else right]
     return [right] if any(character.isdigit() for character in str(book.value(right))[:2]) else []
-
-
-def _is_value(book: Book, cell: Area) -> bool:
-    return isinstance(book.value(cell), float | int | CellError)
 
 
 def find_costs(book: Book, labelled: list[Labelled], priced_with: list[Area]) -> dict[str, Area]:
@@ -98,32 +99,26 @@ def find_matrices(book: Book, labels: dict[Area, str]) -> list[dict[str, Area]]:
 
 def _matrix_at(book: Book, top_left: Area) -> Iterator[dict[str, Area]]:
     cells = {(row, column): top_left.at(row, column) for row, column in product((0, 1), repeat=2)}
-    if not all(_is_value(book, cell) or book.value(cell) is None for cell in cells.values()):
+    if not all(is_value(book, cell) or book.value(cell) is None for cell in cells.values()):
         return
-    rows = [_class_at(book, top_left.at(row, -1)) for row in (0, 1)]
-    columns = [_class_at(book, top_left.at(-1, column)) for column in (0, 1)]
-    if not set(rows) == set(columns) == {0, 1}:
+    down = [_class_at(book, top_left.at(row, -1)) for row in (0, 1)]
+    across = [_class_at(book, top_left.at(-1, column)) for column in (0, 1)]
+    if not set(down) == set(across) == {0, 1}:
         return
     beside = _text(book, [top_left.at(row, -away) for row in (0, 1) for away in (1, 2, 3)])
     above = _text(book, [top_left.at(-away, column) for column in (0, 1) for away in (1, 2, 3)])
-    down_is_actual = (
-        has(beside, ACTUAL) + has(above, PREDICTION) - has(above, ACTUAL) - has(beside, PREDICTION)
-    )
-    if down_is_actual:
-        sides = {at: (rows[at[0]], columns[at[1]])[:: 1 if down_is_actual > 0 else -1] for at in cells}
-        yield {"ft"[actual == flag] + "np"[flag == 1]: cells[at] for at, (actual, flag) in sides.items()}
+    actual_is_down = has(beside, ACTUAL) + has(above, PREDICTION)
+    actual_is_across = has(above, ACTUAL) + has(beside, PREDICTION)
+    if actual_is_down > actual_is_across:
+        yield {CORNERS[down[row], across[column]]: cell for (row, column), cell in cells.items()}
+    elif actual_is_across > actual_is_down:
+        yield {CORNERS[across[column], down[row]]: cell for (row, column), cell in cells.items()}
 
 
 def _class_at(book: Book, cell: Area) -> int | None:
     value = book.value(cell)
     if isinstance(value, str):
-        return (
-            None
-            if corner(value)
-            and not has(value, ACTUAL - {"true"} | PREDICTION)
-            and has(value, frozenset({"false"}))
-            else class_named(value)
-        )
+        return class_named(value)
     return int(value) if value in (0, 1) and not book.formula(cell) else None
 
 

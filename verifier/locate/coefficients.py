@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.ols import fit_ols
-from verifier.book import Book, CellError
-from verifier.locate.survey import Survey, survey
+from verifier.book import Book
+from verifier.locate.survey import Survey, is_value, survey
 from verifier.locate.words import INTERCEPT, same_name, words
 from verifier.parts import Coefficients, Column
 from verifier.precedents import calls, precedents
@@ -46,7 +46,7 @@ def _lists(
 ) -> Iterator[Terms]:
     """The labels in line with the intercept's, read with their values to the right, or beneath."""
     down, across = along
-    if not _is_value(book, start.at(across, down)) and book.value(start.at(across, down)) is not None:
+    if not is_value(book, start.at(across, down)) and book.value(start.at(across, down)) is not None:
         return
     for sign in (1, -1):
         terms = [(labels[start], start.at(across, down))]
@@ -61,10 +61,6 @@ def _lists(
             terms.append((labels[label], label.at(across, down)))
         if len(terms) > 1:
             yield terms
-
-
-def _is_value(book: Book, cell: Area) -> bool:
-    return isinstance(book.value(cell), float | int | CellError)
 
 
 def _is_term(label: str, data: list[Column]) -> bool:

@@ -4,9 +4,11 @@ from verifier.book import Book
 from verifier.parts import COSTS, DATA, Coefficients, Column, Dummy, Model, Parts, Sweep
 from verifier.refs import Area
 from workbook_templates import manifest as manifests
-from workbook_templates.answers import steps
+from workbook_templates.answers import Step, steps
+from workbook_templates.cells import column_of
 from workbook_templates.manifest import Manifest
 
+# The kinds of step that the stages cover, in any layout.
 OURS = ("model", "scores", "confusion", "metrics", "counts", "rates", "auc", "net", "optimum")
 
 
@@ -30,7 +32,7 @@ def locate_generated(book: Book, manifest: Manifest) -> Parts | None:
     )
     parts.costs = {name: cell for name in COSTS if (cell := book.find(name))}
     parts.is_train = data[manifest.split] if manifest.split else None
-    parts.models = [_model(book, manifest, model, data, parts.lost) for model in manifest.models]
+    parts.models = [_model(book, parts, model, steps(manifest)) for model in manifest.models]
     makers = {
         name: f"dummies{model.suffix}"
         for model in reversed(manifest.models)
@@ -44,42 +46,41 @@ def locate_generated(book: Book, manifest: Manifest) -> Parts | None:
     return parts
 
 
-def _model(
-    book: Book, manifest: Manifest, described: manifests.Model, data: dict[str, Column], lost: dict[str, str]
-) -> Model:
-    found: dict[str, dict[str, Area]] = {kind: {} for kind in OURS}
-    for step in steps(manifest):
-        for answer in step.answers if step.model == described and step.kind in OURS else ():
-            table = book.table(answer.ref)
-            area = (
-                table.column(answer.column)
-                if table and answer.column
-                else None
-                if answer.column
-                else book.find(answer.ref)
-            )
-            if area:
-                found[step.kind][answer.quantity] = area
-            else:
-                lost.setdefault(step.id, f"{answer.ref}[{answer.column}]" if answer.column else answer.ref)
+def _model(book: Book, parts: Parts, described: manifests.Model, lab_steps: list[Step]) -> Model:
+    data = {column.name: column for column in parts.data}
+
+    def answers(*kinds: str) -> dict[str, Area]:
+        own = [step for step in lab_steps if step.model == described and step.kind in kinds]
+        return {quantity: area for step in own for quantity, area in _answers(book, step, parts.lost).items()}
+
     model = Model(described.name, described.suffix, [data[name] for name in described.columns])
-    model.scores, model.classes = data.get(described.score), data.get(described.flag)
-    if coefs := found["model"].get("coef"):
-        cells = [
-            coefs.nth(at) for at in range(min(coefs.height * coefs.width, 2 * len(described.columns) + 2))
-        ]
-        inserted = len(cells) > len(described.columns) + 1
-        model.coefficients = Coefficients(
-            [cell for cell in cells if not inserted or book.value(cell) is not None]
-        )
-    model.at_cutoff = Sweep(found["confusion"] | found["metrics"])
-    model.results = {role: area for role, area in (found["auc"] | found["optimum"]).items() if role != "area"}
-    table = book.table(described.table)
-    if table and (thresholds := table.column("Threshold")):
-        columns = found["counts"] | found["rates"] | found["auc"] | found["net"]
-        if described.suffix and (net := table.column("Net")):  # given, for the chart
+    scored = answers("scores")
+    model.scores = Column(described.score, scored["score"]) if "score" in scored else None
+    model.classes = Column(described.flag, scored["flag"]) if "flag" in scored else None
+    if coefs := answers("model").get("coef"):
+        model.coefficients = _coefficients(book, coefs, len(described.columns) + 1)
+    model.at_cutoff = Sweep(answers("confusion", "metrics"))
+    columns = answers("counts", "rates", "auc", "net")
+    model.results = ({"auc": columns.pop("auc")} if "auc" in columns else {}) | answers("optimum")
+    if (table := book.table(described.table)) and (thresholds := table.column("Threshold")):
+        if net := table.column("Net"):  # a later model's is given, and in no step
             columns["net"] = net
-        model.table = Sweep(
-            {role: area for role, area in columns.items() if role != "auc"}, thresholds, table.body
-        )
+        model.table = Sweep(columns, thresholds, table.body)
     return model
+
+
+def _answers(book: Book, step: Step, lost: dict[str, str]) -> dict[str, Area]:
+    found = {}
+    for answer in step.answers:
+        reference = column_of(answer.ref, answer.column) if answer.column else answer.ref
+        if area := book.find(reference):
+            found[answer.quantity] = area
+        else:
+            lost.setdefault(step.id, reference)
+    return found
+
+
+def _coefficients(book: Book, area: Area, terms: int) -> Coefficients:
+    """Rows that were inserted among them are stepped over."""
+    cells = [area.nth(at) for at in range(min(area.height * area.width, 2 * terms))]
+    return Coefficients([cell for cell in cells if len(cells) == terms or book.value(cell) is not None])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.book import Book, Sheet
+from verifier.book import Book, CellError, Sheet
 from verifier.parts import Column
 from verifier.refs import Area
 
@@ -66,6 +66,11 @@ def survey(book: Book) -> Survey:
         for row, column in np.argwhere(is_label)[:MOST_LABELS].tolist():
             found.labels[Area.cell(name, row + 1, column + 1)] = sheet.rows[row][column].strip()
     return found
+
+
+def is_value(book: Book, cell: Area) -> bool:
+    """A number, or the error that stands in its place."""
+    return isinstance(book.value(cell), float | int | CellError)
 
 
 def _kinds(sheet: Sheet) -> NDArray[np.uint8]:

@@ -30,12 +30,34 @@ PREDICTION = _set("pred predicted prediction predictions hat yhat flag flagged d
 SCORE = _set("score scores risk p fit estimate")
 WORKING = _set("likelihood ll loglik residual residuals error errors squared correct rank")
 INTERCEPT = _set("intercept const constant b0 beta0")
-FILLER = _set(
-    "the a of at for to in per is my our 0 5 05 50 1 2 model m1 m2 base demo demographic "
-    "demographics with ex ex1 "
-    "ex2 exercise ols logit score value rate count number n # of off total final k usd thousand thousands $ "
-    "classification probability prob decision current"
+AREA = _set("area auc auroc trapezoid trapezoids trapezoidal trapezium trap strip slice segment")
+HELPER = _set("check checksum cumulative running width height delta avg average diff change")
+FILLER = _set(  # words that leave a label's meaning as it is
+    "the a of at for to in per is my our 0 5 05 50 1 2 model m1 m2 base demo demographic demographics with "
+    "ex ex1 ex2 exercise ols logit score value rate count number n # off total final k usd thousand "
+    "thousands $ classification probability prob decision current"
 )
+
+_RIGHTLY = "(true|correct(ly)?|right(ly)?)(predict(ed)?)?"
+_WRONGLY = "(false(ly)?|wrong(ly)?|incorrect(ly)?)(predict(ed)?)?"
+_FLAGGED = "(pos|default|bad|churn|yes|flag|alarm)"
+_PASSED = "(neg|pay|paid|good|stay|no|clear)"
+_LOST_CUSTOMER = "(good|payer|paying).*(refused|flagged|lost)|(refus|los).*good"
+CORNER_PHRASES = {  # searched for in the words run together, in this order
+    "fp": f"{_WRONGLY}{_FLAGGED}|typei(?!i)|type1|{_LOST_CUSTOMER}",
+    "fn": f"{_WRONGLY}{_PASSED}|miss(ed|es|inga|$)|typeii|type2|writeoff",
+    "tp": f"{_RIGHTLY}{_FLAGGED}|caught|catch|hits?$|avoid",
+    "tn": f"{_RIGHTLY}{_PASSED}|correctreject|cleared",
+}
+METRIC_PHRASES = {  # matched with up to three whole words run together, in this order
+    "fpr": "fpr|f(alse)?p(os(itive)?)?rate|falsealarmrate|fallout|(1|one)(minus)?(spec(ificity)?|tnr)",
+    "tpr": "tpr|t(rue)?p(os(itive)?)?rate|hitrate",
+    "specificity": "spec(ificity)?|tnr|t(rue)?n(eg(ative)?)?rate",
+    "f1": "f1|fscore|fmeasure",
+    "precision": "prec(ision)?|ppv|positivepredictive",
+    "recall": "rec(all)?|sens(itivity)?",
+    "accuracy": "acc(uracy)?",
+}
 
 
 def words(text: str) -> list[str]:
@@ -66,41 +88,16 @@ def corner(text: str) -> str | None:
     if found := [word for word in plain if word in ("tp", "fp", "tn", "fn")]:
         return found[0] if len(set(found)) == 1 else None
     joined = "".join(said)
-    for pattern, role in CORNER_PHRASES:
+    for role, pattern in CORNER_PHRASES.items():
         if re.search(pattern, joined):
             return role
     return None
 
 
-_POSITIVE, _NEGATIVE = "(pos|default|bad|churn|yes|flag|alarm)", "(neg|pay|paid|good|stay|no|clear)"
-_TRUE, _FALSE = (
-    "(true|correct(ly)?|right(ly)?)(predict(ed)?)?",
-    "(false(ly)?|wrong(ly)?|incorrect(ly)?)(predict(ed)?)?",
-)
-CORNER_PHRASES = (
-    (
-        f"{_FALSE}{_POSITIVE}|typei(?!i)|type1|(good|payer|paying).*(refused|flagged|lost)|(refus|lost|los).*good",
-        "fp",
-    ),
-    (f"{_FALSE}{_NEGATIVE}|miss(ed|es|$)|missinga|typeii|type2|writeoff", "fn"),
-    (f"{_TRUE}{_POSITIVE}|caught|catch|hits?$|avoid", "tp"),
-    (f"{_TRUE}{_NEGATIVE}|correctreject|cleared", "tn"),
-)
-METRIC_PHRASES = (
-    (r"fpr|f(alse)?p(os(itive)?)?rate|falsealarmrate|fallout|(1|one)(minus)?(spec(ificity)?|tnr)", "fpr"),
-    (r"tpr|t(rue)?p(os(itive)?)?rate|hitrate", "tpr"),
-    (r"spec(ificity)?|tnr|t(rue)?n(eg(ative)?)?rate", "specificity"),
-    (r"f1|fscore|fmeasure", "f1"),
-    (r"prec(ision)?|ppv|positivepredictive", "precision"),
-    (r"rec(all)?|sens(itivity)?", "recall"),
-    (r"acc(uracy)?", "accuracy"),
-)
-
-
 def metric(text: str) -> str | None:
     said = words(text)
     runs = {"".join(said[start:end]) for start in range(len(said)) for end in range(start + 1, start + 4)}
-    for pattern, role in METRIC_PHRASES:
+    for role, pattern in METRIC_PHRASES.items():
         if any(re.fullmatch(f"({pattern})[12]?", run) for run in runs):
             return role
     return None
@@ -109,11 +106,9 @@ def metric(text: str) -> str | None:
 def column_role(header: str) -> str | None:
     """The role of a threshold table's column."""
     said = set(words(header))
-    if said & SCENARIO or said & _set(
-        "check checksum cumulative running width height delta avg average diff change"
-    ):
+    if said & (SCENARIO | HELPER):
         return None
-    if said & _set("area auc trapezoid trapezoids trapezium trap strip slice segment"):
+    if said & AREA:
         return "area"
     if role := metric(header):
         return role
@@ -130,12 +125,7 @@ def label_role(label: str) -> str | None:
     if has(label, SCENARIO):
         return None
     if said & {"auc", "auroc"} or {"area", "under"} <= said or {"area", "roc"} <= said:
-        return (
-            "auc"
-            if said
-            <= FILLER | _set("auc auroc area under roc curve trapezoid trapezoidal trapezoids rule sum")
-            else None
-        )
+        return "auc" if said <= FILLER | AREA | _set("under roc curve rule sum") else None
     if said & BEST and said <= FILLER | BEST | THRESHOLD | NET | _set("that which by on"):
         first = next((word for word in words(label) if word in THRESHOLD | NET), "")
         return "optimal_threshold" if first in THRESHOLD else "optimal_net" if first else "optimum"

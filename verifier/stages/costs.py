@@ -40,36 +40,32 @@ def amount_in(audit: Audit, cell: Area) -> float:
 
 def check_costs(audit: Audit, own: Figures | None) -> None:
     """Without a lab to go by, other amounts are the user's choice, and only a pattern is a mistake."""
-    if audit.costs is None or not audit.parts.costs:
-        return
-    step, held = audit.works[0].step("net"), np.array(astuple(audit.costs))
-    if np.isnan(held).any():
-        cell = audit.parts.costs[COSTS[int(np.isnan(held).argmax())]]
-        code = "text-numbers" if isinstance(audit.book.value(cell), str) else "error-cells"
-        audit.report(
-            code, cell, f"{holds(audit, cell)} Type the amount as a plain number, with no unit.", step
-        )
-        return
-    if audit.likely_lab is None or _net_is_out_of_date(audit, own, audit.likely_lab.costs.amounts):
-        return
-    given = np.array(astuple(audit.likely_lab.costs.amounts))
-    differs = [
-        int(at) for at in np.flatnonzero(~close(held, given)) if not _is_a_mean(audit, COSTS[at], held[at])
-    ]
-    if not differs or (_is_another_unit(held, given) and not (audit.lab or audit.parts.manifest)):
-        return
-    cell, key = (
-        audit.parts.costs[COSTS[differs[0]]],
-        f"The lab's {NAMES[differs[0]]} is {shown(given[differs[0]])}.",
-    )
-    if all(audit.book.value(audit.parts.costs[COSTS[at]]) is None for at in differs):
-        audit.mark(step, "empty")
-    elif not COST_MISTAKES.report(Amounts(held, given, differs), audit, cell, step, key) and audit.lab:
-        message = (
-            f"That is not the {NAMES[differs[0]]} that you were given. "
-            "If you were trying another, put it back."
-        )
-        audit.report("data-changed", cell, f"{holds(audit, cell)} {message}", step, key)
+    cells, step = audit.parts.costs, audit.works[0].step("net")
+    if unreadable := [cell for cell in cells.values() if np.isnan(amount_in(audit, cell))]:
+        code = "text-numbers" if isinstance(audit.book.value(unreadable[0]), str) else "error-cells"
+        message = f"{holds(audit, unreadable[0])} Type the amount as a plain number, with no unit."
+        audit.report(code, unreadable[0], message, step)
+    elif case := _other_amounts(audit, own):
+        first = case.differs[0]
+        cell, key = cells[COSTS[first]], f"The lab's {NAMES[first]} is {shown(case.given[first])}."
+        if all(audit.book.value(cells[COSTS[at]]) is None for at in case.differs):
+            audit.mark(step, "empty")
+        elif not COST_MISTAKES.report(case, audit, cell, step, key) and audit.lab:
+            message = f"That is not the {NAMES[first]} that you were given. If it was a trial, put it back."
+            audit.report("data-changed", cell, f"{holds(audit, cell)} {message}", step, key)
+
+
+def _other_amounts(audit: Audit, own: Figures | None) -> Amounts | None:
+    """None if the cells hold the lab's amounts, or others that it allows."""
+    lab = audit.likely_lab
+    if not (lab and audit.costs) or _net_is_out_of_date(audit, own, lab.costs.amounts):
+        return None
+    held, given = np.array(astuple(audit.costs)), np.array(astuple(lab.costs.amounts))
+    if _is_another_unit(held, given) and not (audit.lab or audit.parts.manifest):
+        return None
+    differs = np.flatnonzero(~close(held, given)).tolist()
+    differs = [at for at in differs if not _is_a_mean(audit, COSTS[at], held[at])]
+    return Amounts(held, given, differs) if differs else None
 
 
 def _is_another_unit(held: Floats, given: Floats) -> bool:

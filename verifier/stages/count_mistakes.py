@@ -47,8 +47,7 @@ def low_scores_flagged(case: Counted) -> Verdict:
 @MISTAKES.add("wrong-model")
 def counts_another_models_scores(case: Counted) -> Verdict:
     others = [work.scores for work in case.audit.works if work is not case.work and work.scores is not None]
-    thresholds = case.tally.thresholds if case.sweep.body else np.array([case.work.cutoff])
-    if any(case.are(Tally(case.tally.y, scores[case.audit.is_train], thresholds)) for scores in others):
+    if any(case.are(case.tally_of(scores)) for scores in others):
         return "This counts the other model's scores. Point the formula at this model's own column."
     return None
 
@@ -89,11 +88,7 @@ def compared_on_two_scales(case: Counted) -> Verdict:
 @MISTAKES.add("auc-from-classes")
 def counts_the_flags(case: Counted) -> Verdict:
     classes = case.work.classes
-    if (
-        case.sweep.body
-        and classes is not None
-        and case.are(replace(case.tally, scores=classes[case.audit.is_train]))
-    ):
+    if case.sweep.body and classes is not None and case.are(case.tally_of(classes)):
         return (
             "This compares the 0/1 flags with each threshold, so the ROC curve has only one corner. "
             "Compare the scores instead."
@@ -108,14 +103,11 @@ def ranges_slide(case: Counted) -> Verdict:
 
 @MISTAKES.add("wrong-model")
 def counts_test_rows_too(case: Counted) -> Verdict:
-    audit, scores = case.audit, case.work.scores
-    if audit.is_test is not None and scores is not None:
-        thresholds = case.tally.thresholds if case.sweep.body else np.array([case.work.cutoff])
-        if case.are(Tally(audit.y, scores, thresholds)):
-            return (
-                "This counts the test rows too, and they must stay unseen until the end. "
-                "Count the train rows only."
-            )
+    scores, is_split = case.work.scores, case.audit.is_test is not None
+    if is_split and scores is not None and case.are(case.tally_of(scores, rows=slice(None))):
+        return (
+            "This counts the test rows too, which must stay unseen until the end. Count the train rows only."
+        )
     return None
 
 

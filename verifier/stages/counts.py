@@ -7,13 +7,11 @@ import numpy as np
 from verifier.audit import Audit, Work
 from verifier.parts import COUNTS, Sweep
 from verifier.stages.causes import holds
-from verifier.stages.count_mistakes import (
-    MISTAKES,
-)
+from verifier.stages.count_mistakes import MISTAKES
 from verifier.stages.figures import Figures
 from verifier.stages.flags import is_percent
 from verifier.stages.mismatch import accept, explain, judge
-from verifier.stages.tally import SAME_CLASS, Counted, Tally
+from verifier.stages.tally import Counted, Tally
 
 
 def check_counts(audit: Audit, work: Work, sweep: Sweep) -> Figures:
@@ -68,21 +66,20 @@ def _is_in_percent(case: Counted) -> bool:
 
 def _loses_ties(case: Counted) -> bool:
     """Reports counts that are each right by `>` or `>=`, but disagree about the rows on the threshold."""
-    for role in ("tp", "fp"):
-        pair = [case.columns.get(name) for name in (role, SAME_CLASS[role])]
-        if pair[0] is None or pair[1] is None or case.tally.unknown:
+    for role, other in (("tp", "fn"), ("fp", "tn")):
+        if case.tally.unknown or not {role, other} <= case.columns.keys():
             continue
-        lost = np.nan_to_num(
-            case.tally.right(role) + case.tally.right(SAME_CLASS[role]) - pair[0].held - pair[1].held
-        )
+        flagged, passed, right = case.columns[role], case.columns[other], case.tally.right(role)
+        lost = np.nan_to_num(right + case.tally.right(other) - flagged.held - passed.held)
         if lost.any():
             row = int(np.flatnonzero(lost)[0])
-            is_odd = pair[1].typed[row] or (
-                not pair[0].typed[row] and pair[0].held[row] == case.tally.right(role)[row]
+            odd = min(
+                (flagged, passed),
+                key=lambda c: (not c.typed[row], c is flagged and c.held[row] == right[row]),
             )
-            cell = (pair[1] if is_odd else pair[0]).area.nth(row)
+            cell = odd.area.nth(row)
             message = (
-                f"The counts do not add up to the number of rows: scores equal to the threshold are "
+                "The counts do not add up to the number of rows: scores equal to the threshold are "
                 f"{'left out' if lost[row] > 0 else 'counted twice'}. Pair >= with <, or > with <=."
             )
             case.audit.report("counts-dont-sum", cell, f"{holds(case.audit, cell)} {message}", case.step)

@@ -34,7 +34,11 @@ def check_flags(audit: Audit, work: Work) -> None:
     )
     basis = "this row's score and the cutoff"
     case = Flags(audit, area, "flag", step, right, [also], basis=basis, work=work, scores=scores)
-    if (held := judge(case, MISTAKES)) is not None:
+    scores_were = audit.result.steps.get(step)
+    held = judge(case, MISTAKES)
+    if scores_were == "not checked" and audit.result.steps[step] == "done":
+        audit.result.steps[step] = scores_were  # right flags do not vouch for the scores
+    if held is not None:
         work.classes = np.where(np.isin(held, (0, 1)), held, np.nan)
 
 

@@ -12,10 +12,9 @@ from verifier.locate.words import same_name
 from verifier.parts import Column
 from verifier.stages.causes import close, holds, shown
 from verifier.stages.data import report_data
-from verifier.stages.terms import levels_of
+from verifier.stages.terms import lab_columns, levels_of
 from workbook_templates.dataset import Dataset
 from xl_addin.levels import fold
-from xl_addin.terms import parse_terms
 
 MEND = "Copy the data in afresh."
 
@@ -32,23 +31,15 @@ class Pair:
 
 def match_columns(audit: Audit) -> None:
     """Find each of the lab's columns in the workbook: by its header, or by holding the same values."""
-    lab, by_name = audit.likely_lab, {same_name(column.name): column for column in reversed(audit.parts.data)}
     exact = {column.name: column for column in audit.parts.data}
+    folded = {same_name(column.name): column for column in reversed(audit.parts.data)}
     given = audit.dataset.columns if audit.dataset else ()
-    names = [source.name for source in given] or [
-        term.column for text in (lab.models.values() if lab else ()) for term in parse_terms(text)
-    ]
-    audit.columns = {
-        name: column for name in names if (column := exact.get(name) or by_name.get(same_name(name)))
-    }
-    for source in given:
-        spare = [
-            column
-            for column in audit.parts.data
-            if column not in (audit.parts.outcome, *audit.columns.values())
-        ]
-        alike = (column for column in spare if _is_alike(_pair(audit, column, source)))
-        if source.name not in audit.columns and (column := next(alike, None)):
+    for name in [source.name for source in given] or set().union(*lab_columns(audit.likely_lab).values()):
+        if column := exact.get(name) or folded.get(same_name(name)):
+            audit.columns[name] = column
+    for source in (source for source in given if source.name not in audit.columns):
+        spare = [c for c in audit.parts.data if c not in (audit.parts.outcome, *audit.columns.values())]
+        if column := next((c for c in spare if _is_alike(_pair(audit, c, source))), None):
             audit.columns[source.name] = column
 
 
@@ -68,12 +59,8 @@ def check_against_lab(audit: Audit) -> None:
             f"The data has {kept.sum():,} rows with an outcome, but {expected:,} were handed out. "
             f"Rows were deleted, or a filter was on when you copied them. {MEND}"
         )
-        report_data(
-            audit,
-            "rows-missing",
-            audit.parts.outcome.area.nth(int(kept.argmin()) if not kept.all() else len(kept) - 1),
-            message,
-        )
+        gap_or_end = len(kept) - 1 if kept.all() else int(kept.argmin())
+        report_data(audit, "rows-missing", audit.parts.outcome.area.nth(gap_or_end), message)
     elif expected and kept.sum() > expected:
         message = f"The data has {kept.sum():,} rows, but only {expected:,} were handed out. {MEND}"
         report_data(audit, "data-changed", audit.parts.outcome.area.nth(expected), message)

@@ -11,14 +11,10 @@ from verifier.audit import Audit
 from verifier.parts import COSTS, COUNTS
 from verifier.refs import Area
 from verifier.stages.causes import Blame, Causes, Verdict, close
-from verifier.stages.costs import (
-    amount_in,
-)
+from verifier.stages.costs import amount_in
 from verifier.stages.figures import Figures
 from verifier.stages.mismatch import Mismatch, judge
-from verifier.stages.optimum import (
-    best_rows,
-)
+from verifier.stages.optimum import best_rows
 
 NET = "The net is TP * benefit + TN * benefit - FP * cost - FN * cost."
 

@@ -9,7 +9,8 @@ from core.money import TIE
 from verifier.audit import Audit, Work
 from verifier.parts import COUNTS
 from verifier.precedents import reads
-from verifier.stages.causes import TOLERANCE, Causes, Verdict, close
+from verifier.refs import Area
+from verifier.stages.causes import Causes, Verdict, close
 from verifier.stages.figures import Figures
 from verifier.stages.mismatch import Mismatch, judge
 
@@ -31,44 +32,44 @@ def best_rows(net: Floats) -> list[int]:
 
 def check_optimum(audit: Audit, work: Work, own: Figures | None) -> None:
     """The best net first. Either may be looked up from the other, and is then judged on the other."""
-    for role in ("optimal_net", "optimal_threshold"):
-        if role in work.model.results:
-            held = judge(_optimum(audit, work, own, role), OPTIMUM_MISTAKES)
-            work.own_results |= {} if held is None else {role: float(held[0])}
+    cells = work.model.results
+    for role, other in (("optimal_net", "optimal_threshold"), ("optimal_threshold", "optimal_net")):
+        if role in cells:
+            case = _optimum(audit, work, own, role)
+            if own and other in cells:
+                _allow_lookup(case, cells[other], own.thresholds if role == "optimal_net" else own["net"])
+            if (held := judge(case, OPTIMUM_MISTAKES)) is not None:
+                work.own_results[role] = float(held[0])
 
 
 def _optimum(audit: Audit, work: Work, own: Figures | None, role: str) -> Optimum:
-    cells, step, is_net = work.model.results, work.step("optimum"), role == "optimal_net"
-    thresholds, shown_net = (own.thresholds, own["net"]) if own else (np.array([np.nan]),) * 2
-    net = shown_net * own.net_sign if own else shown_net
-    column, other_column = (shown_net, thresholds) if is_net else (thresholds, shown_net)
-    right, *also = [column[[row]] for row in best_rows(net)] or [np.array([np.nan])]
+    cell, is_net, unknown = work.model.results[role], role == "optimal_net", np.array([np.nan])
+    thresholds, net = (own.thresholds, own["net"] * own.net_sign) if own else (unknown, unknown)
+    column = own["net"] if own and is_net else thresholds
+    right, *also = [column[[row]] for row in best_rows(net)] or [unknown]
     if own and own.sweep.thresholds and not is_net:  # the table may show them as percentages
         also += [audit.book.numbers(own.sweep.thresholds)[[row]] for row in best_rows(net)]
-    sure = bool(own and own.sure_of("net", *COUNTS) and ("net" in own.sweep.columns or audit.parts.costs))
-    other = cells.get("optimal_threshold" if is_net else "optimal_net")
-    if other and (reads(audit.book, cells[role], other) or audit.is_wrong(step)):
-        rows = np.flatnonzero(close(other_column, audit.book.numbers(other)[0]))
-        also += [column[[row]] for row in rows]
-        if not rows.size and reads(audit.book, cells[role], other) and (is_net or audit.is_wrong(step)):
-            right = right * np.nan
-    may_be_typed = audit.parts.layout != "generated"  # the handout has it read off the table
-    is_rounded = is_net and may_be_typed and not audit.book.formula(cells[role])
-    return Optimum(
-        audit,
-        cells[role],
-        "best net" if is_net else "best threshold",
-        step,
-        right,
-        also,
-        1e-4 * abs(float(right[0])) if is_rounded else TOLERANCE,
-        sure,
-        may_be_typed,
-        "the nets in your table",
-        thresholds=thresholds,
-        net=net,
-        column=column,
+    what, step = "best net" if is_net else "best threshold", work.step("optimum")
+    case = Optimum(audit, cell, what, step, right, also, thresholds=thresholds, net=net, column=column)
+    case.basis = "the nets in your table"
+    case.sure = bool(
+        own and own.sure_of("net", *COUNTS) and ("net" in own.sweep.columns or audit.parts.costs)
     )
+    case.may_be_typed = audit.parts.layout != "generated"  # the handout has it read off the table
+    if is_net and case.may_be_typed and not audit.book.formula(cell):
+        case.tolerance = 1e-4 * abs(float(right[0]))
+    return case
+
+
+def _allow_lookup(case: Optimum, other: Area, other_column: Floats) -> None:
+    """Accept the row that the other cell names, so that a slip there is one finding."""
+    audit = case.audit
+    is_looked_up, other_is_wrong = reads(audit.book, case.area, other), audit.is_wrong(case.step)
+    if is_looked_up or other_is_wrong:
+        rows = np.flatnonzero(close(other_column, audit.book.numbers(other)[0]))
+        case.also += [case.column[[row]] for row in rows]
+        if is_looked_up and not rows.size and (other_is_wrong or case.column is not case.thresholds):
+            case.right = case.right * np.nan
 
 
 OPTIMUM_MISTAKES = Causes[Optimum]()
@@ -91,7 +92,7 @@ def net_for_threshold(case: Optimum) -> Verdict:
             "That is the best net, not the threshold that gives it. "
             "Look the threshold up with INDEX and MATCH."
         )
-    if case.column is case.net and case.matches(*case.thresholds[case.best_rows]):
+    if case.column is not case.thresholds and case.matches(*case.thresholds[case.best_rows]):
         return "That is the best threshold, not the net that it gives. Take the MAX of the net column."
     return None
 

@@ -90,6 +90,12 @@ class Counted:
 
         return min(columns, key=lambda column: (not column.typed[column.first], follows(column)))
 
+    def tally_of(self, scores: Floats, rows: Bools | slice | None = None) -> Tally:
+        """What other scores would give here, on the train rows unless others are named."""
+        rows = self.audit.is_train if rows is None else rows
+        thresholds = self.tally.thresholds if self.sweep.body else np.array([self.work.cutoff])
+        return Tally(self.audit.y[rows], scores[rows], thresholds)
+
     def are(self, tally: Tally, roles: dict[str, str] | None = None) -> bool:
         """Whether each wrong column counts its role in `tally`, or is worked from one that does."""
         fitting = {role for role in self.wrong if self.fits(role, tally, (roles or {}).get(role, role))}

@@ -157,3 +157,13 @@ def test_a_table_on_its_side_is_checked(tmp_path):
     side.append(["TP", *(((cut <= OLS) & (OUTCOMES == 1)).sum() + (cut == 0.4) for cut in grid)])
     (finding,) = verify(saved(book, tmp_path)).findings
     assert (finding.place, finding.step) == ("Side!E2", "counts")
+
+
+def test_right_flags_do_not_vouch_for_unknown_scores(tmp_path):
+    path = plain(tmp_path, late=OUTCOMES, probability=OLS, predicted=(OLS >= 0.5).astype(int))
+    result = verify(path)
+    assert (result.status, result.steps["scores"], "flags" in result.located) == (
+        "incomplete",
+        "not checked",
+        True,
+    )
