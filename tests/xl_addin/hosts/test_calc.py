@@ -96,6 +96,16 @@ def test_a_lab_with_a_split_recalculates_to_its_stored_results_after_calc_saves_
         assert alike(calc.get(name), rows), name
 
 
+def test_the_churn_lessons_forest_recalculates_to_its_stored_results(calc, folder):
+    lab = load_lab("churn")
+    write_workbook(lab, load_dataset(lab).take(slice(300)), folder / "churn.xlsx", True, "calc")
+    names = [f"Addin_{scores}{part}" for scores in ("Forest", "Calibrated") for part in ("", "_Net", "_AUC")]
+    calc.open((folder / "churn.xlsx").as_uri())
+    calc.recalculate()
+    for name, rows in named_values(folder / "churn.xlsx", names).items():
+        assert alike(calc.get(name), rows), name
+
+
 def test_blanks_booleans_and_errors(calc):
     calc.open()
     calc.put("B1:B5", [[0.9], [0.5], [0.4], [0.1], [""]])
