@@ -22,6 +22,7 @@ from benchmarks.time_verify import by_the_handout
 from workbook_templates.dataset import load_dataset
 from workbook_templates.lab_file import load_lab
 
+KINDS = len(WORK)
 SAMPLE = 2  # workbooks that the loop is timed on
 
 
@@ -77,7 +78,7 @@ class ClassRace(Race):
         return super().run()
 
 
-def races(distinct=len(WORK)):
+def races(distinct=KINDS):
     """The small class is there for its peak memory, beside that of the large one."""
     for size in (20, 200):
         peers = {"pandas, openpyxl, statsmodels in a loop": functools.partial(loop, size, distinct)}

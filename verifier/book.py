@@ -66,6 +66,12 @@ class Book:
         """Whether more than values can be read."""
         return self._package is not None
 
+    @property
+    def is_manual(self) -> bool:
+        """Whether it was saved with automatic calculation off."""
+        with self._reading():
+            return self._package is not None and self._package.is_manual
+
     def sheet(self, name: str) -> Sheet:
         if name not in self._sheets:
             with self._reading():

@@ -8,6 +8,8 @@ from verifier.refs import Area
 
 Status = Literal["ok", "mistakes", "incomplete", "unreadable"]
 StepState = Literal["done", "wrong", "empty", "not checked"]
+# The kinds of step that can be found in a workbook of any layout.
+MAIN_STEPS = ("model", "scores", "confusion", "metrics", "counts", "rates", "auc", "net", "optimum")
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,10 @@ class Package:
     def is_xlsx(self) -> bool:
         return self.main.endswith(".xml")
 
+    @property
+    def is_manual(self) -> bool:
+        return any(options.get("calcMode") == "manual" for options in self._workbook.iter("{*}calcPr"))
+
     def read(self, part: str) -> bytes:
         content = self.archive.read(self.parts[part])
         if b"<!DOCTYPE" in content:

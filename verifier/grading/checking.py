@@ -11,6 +11,7 @@ from verifier.book import Book, open_book, read_book
 from verifier.grading.effort import Effort, effort_in
 from verifier.grading.uploads import Upload, open_zip, read_member
 from verifier.locate.generated import read_manifest
+from verifier.locate.words import same_name
 from verifier.result import Result
 from workbook_templates.answers import Step
 from workbook_templates.cells import column_of
@@ -19,6 +20,8 @@ from workbook_templates.lab import Lab
 from workbook_templates.variants import own_rows, personal
 
 WRONG_LAB = "{} is a personal workbook, and can be marked only by the lab.toml that was built with it."
+OTHER_WORK = "{} lacks this lab's columns, so it seems to be other work."
+HEADERS_WITHIN = 50  # rows
 NO_WORK = "Found no scores and no coefficients in {}, so there is nothing to mark."
 
 
@@ -82,6 +85,8 @@ class Checker:
             raise InputError(result.findings[0].message)
         if any(remark.code == "nothing-checked" for remark in result.remarks):
             raise InputError(NO_WORK.format(book.name))
+        if dataset and not _has_its_data(result) and not _has_its_columns(book, dataset):
+            raise InputError(OTHER_WORK.format(book.name))
         return result
 
     def _open(self, upload: Upload) -> Book:
@@ -111,6 +116,13 @@ class Checker:
 
 def _has_its_data(result: Result) -> bool:
     return not any(f.step == "data" and f.code in ("data-changed", "rows-missing") for f in result.findings)
+
+
+def _has_its_columns(book: Book, dataset: Dataset) -> bool:
+    rows = (row for sheet in book.sheet_names for row in book.sheet(sheet).rows[:HEADERS_WITHIN])
+    headers = {same_name(cell) for row in rows for cell in row if isinstance(cell, str)}
+    named = [same_name(column.name) in headers for column in dataset.columns]
+    return same_name(dataset.outcome) in headers or sum(named) > len(named) / 3
 
 
 def _digest(content: bytes) -> bytes:

@@ -7,8 +7,7 @@ A step earns all its points or none; the instructor can change either in grades.
 from dataclasses import dataclass
 
 from verifier.grading.effort import Effort
-from verifier.locate.generated import OURS
-from verifier.result import Result
+from verifier.result import MAIN_STEPS, Result
 from workbook_templates.answers import Step
 from workbook_templates.points import DEDUCTIONS, WRITTEN
 
@@ -89,7 +88,7 @@ class Rubric:
     def _reason(self, step: Step, result: Result, effort: Effort, earlier: dict[Step, str]) -> str:
         state = result.steps.get(step.id)
         if state is None or step.id in result.unfound:
-            has_no_place = self.knows_data if result.layout == "generated" else step.kind not in OURS
+            has_no_place = self.knows_data if result.layout == "generated" else step.kind not in MAIN_STEPS
             return LEFT_OUT if has_no_place and state is None else NOT_FOUND
         if state == "empty" and not (step.id in effort.complete and result.steps.get("data") == "wrong"):
             return NOT_DONE
@@ -100,7 +99,9 @@ class Rubric:
             return REPEATED if set() < _causes(result, [step]) <= before else WRONG
         if state == "done":
             return RIGHT
-        needed = [why for other, why in earlier.items() if other.model == step.model and other.kind in OURS]
+        needed = [
+            why for other, why in earlier.items() if other.model == step.model and other.kind in MAIN_STEPS
+        ]
         return TOO_SOON if {NOT_DONE, NOT_FOUND, HOLLOW} & set(needed) else ON_TRUST
 
 

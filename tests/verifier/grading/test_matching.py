@@ -1,7 +1,8 @@
 import pytest
 
-from benchmarks.classroom import SLIPS
+from benchmarks.classroom import SLIPS, worked
 from tests.support.classes import ANN, BOB, CAT, STEPS, work
+from tests.support.editing import COARSE, PLAIN, small
 from verifier.grading.matching import Directory
 from verifier.grading.uploads import list_uploads
 from workbook_templates.roster import Student
@@ -91,3 +92,13 @@ def test_with_no_roster_files_that_only_look_related_stay_apart(open_course):
         open_course.send(f"{name}.xlsx", work(None))
     grades = open_course.grade()
     assert {student: row["score"] for student, row in grades.items()} == dict.fromkeys(names, FULL)
+
+
+def test_work_on_other_data_has_no_score_and_displaces_nothing(course):
+    other = worked(*small("churn", 300, grid=COARSE, sheets=PLAIN), None)
+    course.send("abaraann_1001_5_lab.xlsx", work(ANN))
+    course.send("abaraann_1001_6_churn.xlsx", other)
+    course.send("böllbob_1002_7_churn.xlsx", other)
+    grades = course.grade()
+    assert (grades["1001"]["score"], grades["1002"]["score"]) == (FULL, "")
+    assert "seems to be other work" in grades["1002"]["notes"]
