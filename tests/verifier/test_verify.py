@@ -12,7 +12,7 @@ from core.errors import InputError
 from tests.support.needs import shared
 from tests.support.small_books import tampered
 from verifier.book import open_book
-from verifier.locate.generated import OURS
+from verifier.result import MAIN_STEPS
 from verifier.verify import verify
 from workbook_templates.build import write_workbook
 from workbook_templates.dataset import load_dataset
@@ -78,7 +78,7 @@ def test_a_key_is_right_and_a_starter_gives_nothing_away(tmp_path, name):
         write_workbook(*handed_out(name), tmp_path / f"{is_key}.xlsx", key=is_key)
     key, starter = (verify(tmp_path / f"{is_key}.xlsx", *handed_out(name)) for is_key in (True, False))
     assert (key.status, key.comparison.kind) == ("ok", "ols")
-    assert {key.steps[step] for step in (*OURS, "charts")} == {"done"}
+    assert {key.steps[step] for step in (*MAIN_STEPS, "charts")} == {"done"}
     assert (starter.status, starter.findings, starter.remarks) == ("incomplete", [], [])
     assert starter.comparison is None
     assert "done" not in starter.steps.values()

@@ -8,9 +8,6 @@ from workbook_templates.answers import Step, steps
 from workbook_templates.cells import column_of
 from workbook_templates.manifest import Manifest
 
-# The kinds of step that the stages cover, in any layout.
-OURS = ("model", "scores", "confusion", "metrics", "counts", "rates", "auc", "net", "optimum")
-
 
 def read_manifest(book: Book) -> Manifest | None:
     if manifests.SHEET not in book.sheet_names:
