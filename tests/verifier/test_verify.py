@@ -161,6 +161,13 @@ def test_the_lab_overrules_the_manifest(key):
     ]
 
 
+def test_counting_the_test_rows_too_is_named(tmp_path):
+    write_workbook(*handed_out("churn"), path := tmp_path / "key.xlsx", key=True)
+    edit(path, "Thresholds", lambda xml: re.sub(rb",DataTable\[train\](,1)?", b"", xml))
+    (finding,) = verify(without_results(path)).findings
+    assert (finding.code, finding.step) == ("wrong-model", "counts")
+
+
 def test_a_half_done_workbook_is_judged_on_what_it_has(key):
     type_over(key, "Model_AUC", 0, lambda _: None)
     result = verify(key)

@@ -48,7 +48,7 @@ class Metric(Mismatch):
 
 def check_metrics(own: Figures) -> None:
     for role in NAMES:
-        right, *also = _ways_to_work(role, own)
+        right, *also = (np.where(np.isinf(way), np.nan, way) for way in _ways_to_work(role, own))
         if area := own.sweep.columns.get(role):
             judge(_metric(own, role, area, right, also), MISTAKES)
         own.take(role, also[0] if role in ("tpr", "fpr") and not area else right)  # recall stands in for TPR
@@ -83,7 +83,7 @@ def _ways_to_work(role: str, own: Figures) -> list[Floats]:
             return [counts.specificity, share(counts.tn, zeros)]
         case "f1":
             from_rates = share(2 * own["precision"] * own["recall"], own["precision"] + own["recall"])
-            return [np.where(np.isnan(from_rates) | (counts.tp == 0), np.nan, counts.f1), from_rates]
+            return [np.where(~np.isfinite(from_rates) | (counts.tp == 0), np.nan, counts.f1), from_rates]
         case "tpr":
             return [_unless_lost(counts.recall, own["recall"]), own["recall"], share(counts.tp, ones)]
         case _:

@@ -111,7 +111,7 @@ class Counted:
         if book.full and not any(reads(book, column.cell, other.area) for other in self.wrong.values()):
             return False
         errors = {name: column.held - column.right for name, column in self.wrong.items()}
-        partners = ([SAME_CLASS[role]], [other for other in COUNTS if other != role])
+        partners = ([SAME_CLASS[role]], [SAME_FLAG[role]], [other for other in COUNTS if other != role])
         return any(
             not np.nan_to_num(errors[role] + sum(errors.get(name, 0) for name in names)).any()
             for names in partners

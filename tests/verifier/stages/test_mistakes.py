@@ -8,6 +8,7 @@ import statsmodels.api as sm
 
 from tests.support.handout import FLAGS, LINEAR, ROWS, SCORES, TABLE, Y, fitted, handout, sample
 from tests.support.needs import ROOT
+from verifier.stages import metrics
 from verifier.verify import verify
 
 OLS, LOGIT = fitted(), fitted(sm.Logit)
@@ -64,6 +65,16 @@ SLIPS = [
     ("sign-reversed", "Data!H2", AS_LOGIT | {"bad_ar_prob": f"=1/(1+EXP({LINEAR}))"}),
     ("class-reversed", "Data!I2", {"bad_ar_hat": "=--(H{r}<Model!$E$1)"}),
     ("class-reversed", "Table!B2", exchanged(("TrueDefault", "TruePay"), ("FalseDefault", "FalsePay"))),
+    (
+        "class-reversed",
+        "Table!B2",
+        {"TrueDefault": TABLE["FalseDefault"], "FalseDefault": f"=SUMPRODUCT(--({SCORES}>=A{{r}}))-B{{r}}"},
+    ),
+    (
+        "class-reversed",
+        "Table!B2",
+        {"TrueDefault": TABLE["FalsePay"], "FalseDefault": f"=SUMPRODUCT(--({SCORES}>=A{{r}}))-B{{r}}"},
+    ),
     ("fp-fn-swapped", "Table!C2", exchanged(("FalseDefault", "FalsePay"))),
     ("counts-dont-sum", "Table!B2", counts(f"${ROWS + 1}", "$90")),
     ("fixed-threshold", "Table!B2", counts("A{r}", "Model!$E$1")),
@@ -158,3 +169,11 @@ def test_the_manual_lists_exactly_the_codes_in_the_source():
     uses = r'\b(?:add|report\w*|remark|at|Slip)\(\s*(?:audit,\s*)?"([a-z0-9]+(?:-[a-z]+)+|unexplained)"'
     manual = (ROOT / "docs" / "mistakes.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| `([a-z0-9-]+)`", manual, re.M)) == set(re.findall(uses, source))
+
+
+def test_the_manuals_example_adds_a_mistake(tmp_path, monkeypatch):
+    manual = (ROOT / "docs" / "mistakes.md").read_text(encoding="utf-8")
+    monkeypatch.setattr(metrics.MISTAKES, "listed", list(metrics.MISTAKES.listed))
+    exec(re.search(r"```python\n(.*?)```", manual, re.S)[1], dict(vars(metrics)))
+    (finding,) = verify(handout(tmp_path / "half.xlsx", F1="=F{r}*G{r}/(F{r}+G{r})")).findings
+    assert finding.code == "f1-halved"
