@@ -77,7 +77,7 @@ def _left_out(case: Fitted) -> list[int]:
     if not unused.any() or unused[1:].all():
         return []
     if not unused[0] and case.is_settled[~unused].all():
-        return [int(at) for at in np.flatnonzero(unused & ~case.is_settled)]
+        return [int(at) for at in np.flatnonzero(unused & case.differs)]
     X, gone = case.reference.X, int(unused.sum())
     for start in range(X.shape[1] - gone + 1):
         rest = np.delete(X, slice(start, start + gone), axis=1)

@@ -54,7 +54,7 @@ class Fitted:
     @cached_property
     def is_settled(self) -> Bools:
         """Which coefficients are the best that they can be, given the others."""
-        return np.asarray(np.abs(self.pulls.mean(axis=0)) < (1e-4 if self.kind == "logit" else 1e-8))
+        return np.asarray(np.abs(self.pulls.mean(axis=0)) < (SOLVER if self.is_searched else 1e-8))
 
     @property
     def is_searched(self) -> bool:

@@ -45,6 +45,7 @@ SLIPS = [
     ("rows-missing", "Data!H101", {"cells": {f"Data!H{row}": None for row in range(101, ROWS + 2)}}),
     ("predictor-missing", "Model!B19", {"coef": fitted(columns=[0, 2, 3, 4, 5])}),
     ("predictor-missing", "Data!H2", {"bad_ar_prob": "=" + LINEAR.replace("+Model!$B$19*C{r}", "")}),
+    ("predictor-missing", "Model!B18", AS_LOGIT | {"coef": fitted(sm.Logit, columns=range(1, 6)) * 1.002}),
     ("no-intercept", "Model!B17", {"coef": fitted(intercept=False)}),
     ("no-intercept", "Data!H2", {"bad_ar_prob": "=" + LINEAR.removeprefix("Model!$B$17+")}),
     ("solver-not-converged", "Model!B17", AS_LOGIT | {"coef": 0.8 * LOGIT}),
