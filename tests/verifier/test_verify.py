@@ -58,9 +58,6 @@ def type_over(path, reference, row, change):
 def without_results(path):
     with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
         sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/sheet")]
-        tables = [name for name in archive.namelist() if name.startswith("xl/tables/table")]
-    for part in tables:  # the quick engine refuses a typed cell in a calculated column
-        tampered(path, lambda xml: re.sub(rb"<(calculatedColumnFormula)\b.*?</\1>", b"", xml), part)
     for part in sheets:
         tampered(
             path, lambda xml: re.sub(rb'(?: t="\w+")?(><f\b[^>]*>[^<]*</f>)<v>[^<]*</v>', rb"\1", xml), part

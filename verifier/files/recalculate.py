@@ -99,6 +99,8 @@ def _copy(package: Package, sheets: dict[str, bytes], mend: Callable[[bytes], by
             content = mend(_cells_only(sheets[part])) if part in sheets else package.read(part)
             if part == package.main:
                 content = re.sub(rb"<(externalReferences|pivotCaches)>.*?</\1>", b"", content, flags=re.S)
+            if "/tables/" in part:  # formualizer refuses a typed-over cell in a calculated column
+                content = re.sub(rb"<(calculatedColumnFormula)\b[^<>]*>[^<]*</\1>", b"", content)
             if part.endswith(".rels"):
                 content = package.links_among(part, kept)
             archive.writestr(package.parts[part].filename, content)
@@ -108,8 +110,9 @@ def _copy(package: Package, sheets: dict[str, bytes], mend: Callable[[bytes], by
 def _cells_only(xml: bytes) -> bytes:
     """Cut what follows the cells (drawings, hyperlinks, embedded objects), except the list of tables."""
     cells, closing, rest = xml.rpartition(b"</sheetData>")
-    tables = re.search(rb"<tableParts\b.*</tableParts>", rest, re.S)
-    return b"".join([cells, closing, tables[0] if tables else b"", b"</worksheet>"]) if closing else xml
+    tables = re.findall(rb"<tablePart\s[^<>]*/>", rest)
+    listed = b'<tableParts count="%d">%s</tableParts>' % (len(tables), b"".join(tables)) if tables else b""
+    return b"".join([cells, closing, listed, b"</worksheet>"]) if closing else xml
 
 
 def _formualizer(data: bytes) -> bytes | None:

@@ -37,6 +37,16 @@ def test_missing_results_come_from_a_copy(tmp_path, no_libreoffice):
     assert path.read_bytes() == before
 
 
+def test_a_typed_cell_in_a_calculated_column_needs_no_libreoffice(tmp_path, no_libreoffice):
+    path = saved(table_book({"E2": HANDOUT}), tmp_path)
+    column = rb'(<tableColumn [^>]*name="score") ?/>'
+    formula = rb"\1><calculatedColumnFormula>1/3</calculatedColumnFormula></tableColumn>"
+    tampered(path, lambda xml: re.sub(column, formula, xml), "xl/tables/table1.xml")
+    assert b"1/3" in zipfile.ZipFile(io.BytesIO(path.read_bytes())).read("xl/tables/table1.xml")
+    tampered(path, lambda xml: xml.replace(b'<tableParts count="1">', b"<tableParts>"))
+    assert value(open_book(path), "E2") == 2
+
+
 def test_libreoffice_fills_formualizers_gaps_without_falling_into_its_own(tmp_path):
     program("soffice")
     descending = {"F1": 0.7, "F2": 0.3, "G1": ArrayFormula("G1:G3", "=FREQUENCY(C2:C5,F1:F2)")}
