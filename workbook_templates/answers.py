@@ -6,7 +6,8 @@ rows: `holdout`, `payoff`, and those of the calibration and lift sheets.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from workbook_templates.manifest import Manifest, Model
 
@@ -83,6 +84,11 @@ class Step:
     exercise: int
     title: str
     answers: tuple[Answer, ...]
+    number: str = ""  # such as 4.2
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.model.name})" if self.model.suffix else self.title
 
     @property
     def id(self) -> str:
@@ -106,7 +112,11 @@ def steps(manifest: Manifest) -> list[Step]:
     found.append(Step("recall_target", first, curves, "Reach a recall target", _named(RECALL_TARGET, first)))
     found += _money_steps(manifest, first, curves + 1)
     found += _decision_steps(manifest, first, curves + 2)
-    return found
+    return [
+        replace(step, number=f"{exercise}.{place}")
+        for exercise, its_steps in groupby(found, key=lambda step: step.exercise)
+        for place, step in enumerate(its_steps, 1)
+    ]
 
 
 def _classifier_steps(model: Model, exercise: int) -> Iterator[Step]:

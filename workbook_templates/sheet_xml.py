@@ -33,7 +33,8 @@ def described_rows(sheet: Sheet, results: Results, style: StyleIds) -> Iterator[
                 content = _result(results[place], _formula(cell.content, address))
             else:
                 content = _result(results[place]) if place in results else _constant(cell.content)
-            yield f'<c r="{address.local}" s="{style(cell.role, cell.format)}"{content}</c>'
+            quoted = isinstance(cell.content, str) and cell.content.startswith("=")
+            yield f'<c r="{address.local}" s="{style(cell.role, cell.format, quoted)}"{content}</c>'
         yield "</row>"
 
 

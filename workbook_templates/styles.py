@@ -70,15 +70,16 @@ class StyleIds:
 
     def __init__(self, scratch: Worksheet) -> None:
         self.scratch = scratch
-        self.known: dict[tuple[Role | None, str], int] = {}
+        self.known: dict[tuple[Role | None, str, bool], int] = {}
 
-    def __call__(self, role: Role | None, format: str) -> int:
-        if (role, format) not in self.known:
+    def __call__(self, role: Role | None, format: str, quoted: bool = False) -> int:
+        """Text that is `quoted` stays text when Excel edits it, though it reads like a formula."""
+        if (role, format, quoted) not in self.known:
             cell = self.scratch.cell(len(self.known) + 1, 1)
-            cell.number_format = format
+            cell.number_format, cell.quotePrefix = format, quoted
             if role:
                 look = LOOKS[role]
                 cell.font, cell.fill = look.font, look.fill
                 cell.border, cell.alignment = look.border, look.alignment
-            self.known[role, format] = cell.style_id
-        return self.known[role, format]
+            self.known[role, format, quoted] = cell.style_id
+        return self.known[role, format, quoted]

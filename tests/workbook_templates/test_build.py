@@ -45,6 +45,15 @@ def test_the_known_figures_of_lab_10(real):
     assert real("Logit_Differing") == [270]
 
 
+def test_the_key_quotes_its_own_figures_for_the_written_questions(real):
+    significant, strongest, auc = real("Answer_1_1", "Answer_1_2", "Answer_3_3")
+    terms, p = real("Model_Terms")[1:], real("Model_P_Values")[1:]
+    listed = ", ".join(term for term, chance in zip(terms, p, strict=True) if chance < 0.05)
+    assert significant.startswith(f"Significant at 5%: {listed}. ")
+    assert strongest.startswith(f"It is pay_this_month, with a coefficient of {real('Model_Coefs')[3]:.4g}.")
+    assert auc.startswith("The AUC is 0.751.")
+
+
 def test_both_models_and_the_logit_match_statsmodels(real, figures):
     base, logit, wide = (figures[name] for name in ("ols_base", "logit_base", "ols_demo"))
     assert real("Model_Coefs") == approx(list(base["coef"].values()))
@@ -102,6 +111,12 @@ def test_every_formula_has_a_result_and_the_keys_charts_their_points(pair):
     charts = [text for name, text in texts.items() if "charts/chart" in name]
     caches = [cache for chart in charts for cache in re.findall(r"numCache>.*?numCache>", chart)]
     assert len(charts) >= 3 and caches and all("pt idx" in cache for cache in caches)
+
+
+def test_a_formula_that_is_shown_stays_text_when_its_cell_is_edited(pair):
+    cells = [cell for row in Opened(pair[1]).book["Exercise 1"] for cell in row]
+    shown = [cell for cell in cells if cell.data_type == "s" and cell.value.startswith("=")]
+    assert shown and all(cell.quotePrefix for cell in shown)
 
 
 def test_a_workbook_says_what_it_is(pair):

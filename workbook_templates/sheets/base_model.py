@@ -1,10 +1,12 @@
 """The first exercise: one model, from its fit to its metrics."""
 
+from dataclasses import replace
+
 from workbook_templates.cells import Formula, literal
 from workbook_templates.layout import Book
 from workbook_templates.lesson import Lesson
 from workbook_templates.sheets import classifier
-from workbook_templates.sheets.questions import ask
+from workbook_templates.sheets.questions import ask, guidance, significant
 
 
 def add(book: Book, lesson: Lesson) -> None:
@@ -25,15 +27,21 @@ def add(book: Book, lesson: Lesson) -> None:
         1,
         (
             f"Which terms are significant at 5%? What do they suggest about who ends up as {event}?",
-            "Names the terms marked significant in step 1.1, and reads their signs. With many rows a tiny "
-            "effect can be significant, and none of this shows cause.",
+            guidance(
+                significant(book, "", range(1, len(lesson.base.model.columns) + 1)),
+                "Reads their signs. With many rows a tiny effect can be significant, and none of this "
+                "shows cause.",
+            ),
         ),
         (
             "Take the predictor whose t is furthest from 0. What is its coefficient, and what does its "
             f"sign say about the chance of {event}?{logit}",
-            "A positive coefficient raises the chance. A least-squares slope is the change in probability "
-            "for one more unit, other terms held fixed. A logit's coefficient is a change in log-odds: its "
-            "exponential multiplies the odds.",
+            guidance(
+                _strongest(book),
+                "A positive coefficient raises the chance. A least-squares slope is the change in "
+                "probability for one more unit, other terms held fixed. A logit's coefficient is a change "
+                "in log-odds: its exponential multiplies the odds.",
+            ),
         ),
         (
             f"Say in plain words what your precision and your recall mean for these {cases}.",
@@ -50,3 +58,13 @@ def add(book: Book, lesson: Lesson) -> None:
             "Either choice can be defended.",
         ),
     )
+
+
+def _strongest(book: Book) -> str:
+    """An expression that names the predictor whose t is furthest from 0, and gives its coefficient."""
+    t = book.names["Model_T_Stats"]
+    squares = f"{replace(t, top=t.top + 1, height=t.height - 1)}^2"
+    row = f"1+MATCH(MAX({squares}),{squares},0)" if t.height > 2 else "2"
+    coefficient = f"INDEX(Model_Coefs,{row})"
+    rounded = f"ROUND({coefficient},3-INT(LOG10(ABS({coefficient}))))"
+    return f'"It is "&INDEX(Model_Terms,{row})&", with a coefficient of "&{rounded}&"."'

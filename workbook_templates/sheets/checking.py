@@ -14,27 +14,30 @@ CLOSE = "0.000001"
 
 
 def begin(sheet: Sheet, lesson: Lesson, step: Step) -> None:
-    sheet.heading(title(lesson, step))
+    sheet.heading(_title(step))
 
 
-def title(lesson: Lesson, step: Step) -> str:
-    number = [other for other in lesson.steps if other.exercise == step.exercise].index(step) + 1
-    which = f" ({step.model.name})" if step.model.suffix else ""
-    return f"{step.exercise}.{number}  {step.title}{which}"
+def _title(step: Step) -> str:
+    return f"{step.number}  {step.label}"
 
 
-def check(sheet: Sheet, lesson: Lesson, step: Step, *faults: Fault) -> None:
-    """Waits until every answer cell of the step is filled, and says how far along it is."""
+def check(sheet: Sheet, lesson: Lesson, step: Step, *faults: Fault, at_once: Fault | None = None) -> None:
+    """Waits until every answer cell of the step is filled, and says how far along it is.
+
+    A fault that would keep the student from filling them is shown `at_once`.
+    """
     cells = [column_of(a.ref, a.column) if a.column else a.ref for a in step.answers]
-    filled = f"COUNTA({','.join(cells)})"
-    check_filled(sheet, lesson, step, filled, "+".join(f"ROWS({cell})" for cell in cells), faults)
+    filled, wanted = f"COUNTA({','.join(cells)})", "+".join(f"ROWS({cell})" for cell in cells)
+    if at_once:
+        wanted, faults = f"IF({at_once[0]},0,{wanted})", (at_once, *faults)
+    check_filled(sheet, lesson, step, filled, wanted, faults)
 
 
 def check_filled(
     sheet: Sheet, lesson: Lesson, step: Step, filled: str, wanted: str, faults: Sequence[Fault]
 ) -> None:
     to_do = f'IF({filled}=0,"To do","Started. Cells still empty: "&({wanted}-{filled}))'
-    sheet.check(step.check, title(lesson, step), f"{filled}<{wanted}", *faults, to_do=to_do)
+    sheet.check(step.check, _title(step), f"{filled}<{wanted}", *faults, to_do=to_do)
 
 
 def fault(condition: str, message: str) -> Fault:

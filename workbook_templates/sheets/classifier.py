@@ -35,9 +35,8 @@ def _scores(sheet: Sheet, lesson: Lesson, model: Model) -> None:
         "cell's corner):"
     )
     sheet.text(as_typed(data.score_formula(model)), "code")
-    sheet.line(
-        model.score, sheet.book.link_to(TABLE, model.score), note="The two names hold your coefficients."
-    )
+    hint = "On the Data sheet. The formula's two names repeat your coefficients from above."
+    sheet.line(model.score, sheet.book.link_to(TABLE, model.score), note=hint)
     hint = "1 if the score is at or above Cutoff, else 0. Two minus signs turn TRUE into 1: --(a>=b)."
     sheet.line(model.flag, sheet.book.link_to(TABLE, model.flag), note=hint)
     fitted = f",{lesson.column(lesson.split)}" if lesson.split else ""
@@ -46,7 +45,10 @@ def _scores(sheet: Sheet, lesson: Lesson, model: Model) -> None:
         lesson,
         step,
         not_numbers(score, "The score column"),
-        not_numbers(flag, "The flag column"),
+        fault(
+            f"COUNT({flag})<COUNTA({flag})",
+            "The flags should be 1 and 0, not TRUE and FALSE, text or errors. Use --(a>=b).",
+        ),
         fault(
             differ(f"SUMPRODUCT({score}{fitted})/Fit_Rows", "Base_Rate"),
             "The mean score should equal the base rate. Does each row use the intercept and every slope?",
@@ -103,22 +105,22 @@ def _metrics(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     sheet.line(
         "Accuracy",
         answer(f"=({tp}+{tn})/({tp}+{fp}+{tn}+{fn})", "0.00%", accuracy),
-        note="The share of all rows that are classed rightly.",
+        note=f"The share of all rows that are classed rightly. Named {accuracy}.",
     )
     sheet.line(
         "Precision",
         answer(f"=IF({tp}+{fp}=0,NA(),{tp}/({tp}+{fp}))", "0.00%", precision),
-        note=f"Of the rows flagged, the share that are truly {event}.",
+        note=f"Of the rows flagged, the share that are truly {event}. Named {precision}.",
     )
     sheet.line(
         "Recall",
         answer(f"={tp}/({tp}+{fn})", "0.00%", recall),
-        note=f"Of the rows that are truly {event}, the share flagged.",
+        note=f"Of the rows that are truly {event}, the share flagged. Named {recall}.",
     )
     sheet.line(
         "F1",
         answer(f"=2*{tp}/(2*{tp}+{fp}+{fn})", "0.00%", f1),
-        note="Twice the product of precision and recall, over their sum.",
+        note=f"Twice the product of precision and recall, over their sum. Named {f1}.",
     )
     check(
         sheet,

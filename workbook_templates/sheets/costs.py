@@ -75,6 +75,9 @@ def _net(sheet: Sheet, lesson: Lesson) -> None:
         lesson,
         step,
         not_numbers(NET, "Net"),
+        fault(
+            "MIN(FP_Cost,FN_Cost)<0", "A cost on the Inputs sheet is negative. Enter it with no minus sign."
+        ),
         anywhere(
             wrong,
             "At threshold {}, Net does not fit the counts. Is each amount with its count and sign?",
@@ -100,7 +103,7 @@ def best_lines(sheet: Sheet, lesson: Lesson, table: str, prefix: str) -> list[Fa
         fault(f"ISNA({row})", "The best threshold should be one of those in the table."),
         fault(
             differ(f"INDEX({net},{row})", best_net, NEAR),
-            "Your best net value is not the one at that threshold.",
+            "Your best net value is not the one at that threshold. Did you use Ctrl+Shift+Enter?",
         ),
     ]
 
@@ -115,7 +118,7 @@ def _baselines(sheet: Sheet, lesson: Lesson) -> None:
     step, money = lesson.step("baselines"), money_format(lesson)
     begin(sheet, lesson, step)
     sheet.text("A model earns its keep only if it beats the rules that need no model.")
-    sheet.headers("Rule", "Net value", "Best, less this")
+    sheet.headers("Rule", "Net value", "The best beats it by")
     rules = (
         ("Flag at the cutoff", "Cutoff_Net", net_formula("Model_TP", "Model_FP", "Model_TN", "Model_FN"),
          "From the confusion matrix of Exercise 1."),
@@ -163,9 +166,9 @@ def _scenario(sheet: Sheet, lesson: Lesson) -> None:
     sheet.text(
         "Suppose that a miss cost FN_Multiple times as much. Leave the inputs alone, and fill in "
         "ScenarioTable, to the right of ThresholdTable: each threshold's net value, less the extra cost of "
-        "its misses."
+        "its misses. In the first row, that is:"
     )
-    sheet.text(scenario_formula("[@Threshold]"), "code")
+    sheet.text(scenario_formula(sheet.book, 0), "code")
     sheet.line("Net in the scenario", sheet.book.link_to("ScenarioTable", "Net"))
     wrong = anywhere(
         differ(f"{NET}-{net}", f"{FN}*FN_Cost*(FN_Multiple-1)", NEAR),

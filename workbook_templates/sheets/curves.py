@@ -10,7 +10,7 @@ from workbook_templates.lesson import Lesson
 from workbook_templates.manifest import Model
 from workbook_templates.sheets import thresholds, workings
 from workbook_templates.sheets.checking import anywhere, begin, check, differ, fault, not_numbers
-from workbook_templates.sheets.questions import ask
+from workbook_templates.sheets.questions import ask, guidance
 
 
 def add(book: Book, lesson: Lesson) -> None:
@@ -42,8 +42,12 @@ def add(book: Book, lesson: Lesson) -> None:
         ),
         (
             "What does the ROC curve say about the model? Why is a curve nearer the top left better?",
-            "The top left catches every positive with no false alarm; the diagonal is guessing. AUC is the "
-            "chance that a random positive outscores a random negative, and needs no threshold.",
+            guidance(
+                '"The AUC is "&ROUND(Model_AUC,3)&"."',
+                "It is the chance that a random positive outscores a random negative, and needs no "
+                "threshold. The top left catches every positive with no false alarm; the diagonal is "
+                "guessing.",
+            ),
         ),
         (
             "Give one business situation that calls for a threshold well below 0.5, and one that calls for a "
@@ -192,6 +196,8 @@ def _auc(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     hint = "The sum of Area, plus that last strip: (1-highest FPR)*(1+highest TPR)/2."
     sheet.line("AUC on this grid, in-sample", answer(f"=SUM({area})+{last_strip}", FINE, auc), note=hint)
     width, heights = f"{fpr}-{_next_rows(sheet, model, 'FPR')}", f"{tpr}+{_next_rows(sheet, model, 'TPR')}"
+    # AVERAGE skips the empty cell under the table, so the last strip may be as high as its one TPR.
+    not_by_average = f"(({cut}<MAX({cut}))+({differ(area, f'{fpr}*{tpr}')})>0)"
     check(
         sheet,
         lesson,
@@ -199,7 +205,7 @@ def _auc(sheet: Sheet, lesson: Lesson, model: Model) -> None:
         not_numbers(f"{area},{auc}", "Area or the AUC"),
         anywhere(f"{area}<0", "At threshold {}, Area is negative. Subtract the other way round.", cut),
         anywhere(
-            differ(f"2*{area}", f"({width})*({heights})"),
+            f"({differ(f'2*{area}', f'({width})*({heights})')})*{not_by_average}",
             "At threshold {}, Area is not the strip down to the next row, at its mean height.",
             cut,
         ),
@@ -237,9 +243,10 @@ def _recall_target(sheet: Sheet, lesson: Lesson) -> None:
     sheet.line("Rows flagged there", flagged, note="TP and FP together.")
     faults = (
         fault(f"ISNA({row})", "The threshold should be one of those in the table."),
-        fault(f"INDEX({recall},{row})<Target_Recall", "Recall at that threshold falls short of the target."),
+        fault(f"INDEX({recall},{row})<Target_Recall",
+              "Recall at that threshold falls short of the target. Did you use Ctrl+Shift+Enter?"),
         fault(f"SUM(({cut}>Target_Threshold)*({recall}>=Target_Recall))>0",
-              "A higher threshold reaches it too."),
+              "A higher threshold reaches it too. Did you use Ctrl+Shift+Enter?"),
         fault(f"Target_Flagged+INDEX({tn},{row})+INDEX({fn},{row})<>Fit_Rows",
               "The rows flagged, with that row's TN and FN, should make up all the rows."),
         fault(differ("Target_Precision*Target_Flagged", f"INDEX({tp},{row})", "0.01"),

@@ -6,7 +6,7 @@ from workbook_templates.layout import Book, Sheet
 from workbook_templates.lesson import Lesson
 
 NAME = "Inputs"
-WIDTHS = (2.0, 38.0, 14.0, 20.0, 62.0)
+WIDTHS = (2.0, 42.0, 14.0, 20.0, 62.0)
 SHARE = Limits(0, 1)
 
 
@@ -27,7 +27,12 @@ def add(book: Book, lesson: Lesson) -> None:
     _costs(sheet, lesson)
     if lesson.manifest.scenario:
         multiple = Cell(2, "0.0#", "input", "FN_Multiple", Limits())
-        line(sheet, "What if a miss cost this many times more", multiple, "For the last exercise's scenario.")
+        line(
+            sheet,
+            "What if a miss cost this many times as much",
+            multiple,
+            "For the last exercise's scenario.",
+        )
 
     sheet.heading("Facts about the train rows" if lesson.split else "Facts about the data")
     other, event = lab.outcome.names
@@ -40,7 +45,8 @@ def add(book: Book, lesson: Lesson) -> None:
     line(
         sheet, "Base rate", given("=Fit_Positives/Fit_Rows", PERCENT, "Base_Rate"), "The share of positives."
     )
-    margin = given("=Fit_Rows*(TP_Benefit+FP_Cost+FN_Cost+TN_Benefit)/10^12", "0.0E+00", "Tie_Margin")
+    at_stake = "ABS(TP_Benefit)+ABS(FP_Cost)+ABS(FN_Cost)+ABS(TN_Benefit)"
+    margin = given(f"=Fit_Rows*({at_stake})/10^12", "0.0E+00", "Tie_Margin")
     line(sheet, "Tie margin", margin, "Net values this close differ only by rounding.")
 
 

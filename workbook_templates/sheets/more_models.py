@@ -2,13 +2,13 @@
 
 from workbook_templates.answers import CHANGES, METRICS
 from workbook_templates.arrangement import TABLE
-from workbook_templates.cells import COUNT, FINE, Formula, answer, as_typed, echo, given
+from workbook_templates.cells import COUNT, FINE, Formula, answer, as_typed, echo, given, literal
 from workbook_templates.layout import Book, Column, Sheet
 from workbook_templates.lesson import Lesson, Regression
 from workbook_templates.manifest import Model
 from workbook_templates.sheets import classifier
 from workbook_templates.sheets.checking import anywhere, begin, check, check_filled, differ, fault
-from workbook_templates.sheets.questions import ask
+from workbook_templates.sheets.questions import ask, guidance, significant
 
 TOOLPAK_COLUMNS = 16
 CHANGE = "+0.00%;-0.00%;0.00%"
@@ -17,7 +17,6 @@ CHANGE = "+0.00%;-0.00%;0.00%"
 def add(book: Book, lesson: Lesson) -> None:
     if not (later := lesson.models[1:]):
         return
-    first = lesson.base.model.name
     names = f"the {later[0].model.name} model" if len(later) == 1 else "further models"
     sheet = book.sheet("Exercise 2", f"Fit {names} and compare with the first.", classifier.widths(lesson))
     wide = any(len(regression.model.columns) > TOOLPAK_COLUMNS for regression in later)
@@ -31,22 +30,44 @@ def add(book: Book, lesson: Lesson) -> None:
             _dummies(sheet, lesson, regression)
         classifier.add_steps(sheet, lesson, regression)
         _comparison(sheet, lesson, regression.model)
+    _questions(sheet, lesson)
+
+
+def _questions(sheet: Sheet, lesson: Lesson) -> None:
+    """The key quotes the figures of the second model."""
+    book, first, later = sheet.book, lesson.base.model.name, lesson.models[1:]
+    model = later[0].model
+    new = [place for place, term in enumerate(model.columns, 1) if term not in lesson.base.model.columns]
+    which = literal(f"In the {model.name} model. ") + "&" if later[1:] else ""
+
+    def moved(metric: str) -> str:
+        points = f"ROUND(100*{metric}_Change{model.suffix},2)"
+        return f'"{metric} moved by "&{points}&" percentage points."'
+
     ask(
         sheet,
         2,
         (
             "Which of the new terms are significant at 5%? What does that tell you?",
-            'Names the new terms marked "yes", and reads each dummy against its base level.',
+            guidance(
+                which + significant(book, model.suffix, new), "Reads each dummy against its base level."
+            ),
         ),
         (
             f"How far did accuracy move from the {first} model? Is that enough to matter?",
-            "Quotes the change from the comparison, and weighs it against the accuracy of flagging nobody. "
-            "A significant term need not change many decisions.",
+            guidance(
+                which + moved("Accuracy"),
+                "Weighs that against the accuracy of flagging nobody. A significant term need not change "
+                "many decisions.",
+            ),
         ),
         (
             "What happened to precision, and to recall? What do you make of the pattern?",
-            "Quotes both changes. A rise in one with a fall in the other is much like moving the cutoff; "
-            "only a gain in both is clearly a better model.",
+            guidance(
+                f'{which}{moved("Precision")}&" "&{moved("Recall")}',
+                "A rise in one with a fall in the other is much like moving the cutoff; only a gain in "
+                "both is clearly a better model.",
+            ),
         ),
         (
             "Are the extra columns worth collecting and using? Think of cost, privacy, fairness and the law.",
@@ -84,7 +105,7 @@ def _dummies(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
     )
     wrong = anywhere(
         f"{table['Your ones'].fixed}<>{table['Rows at this level'].fixed}",
-        "{} should have a 1 (not TRUE) in each row of its level, and 0 in the rest. Check the spelling.",
+        "{} should have a 1 (not TRUE) in each row of its level, else 0. Check the spelling and quotes.",
         table["Dummy column"].fixed,
     )
     filled = table["Rows filled"].fixed

@@ -23,9 +23,9 @@ def add_step(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
     rescale = f"*SQRT(INDEX({output},2,4)/{freedom})" if lesson.split else ""
     r2 = f"=1-INDEX({output},2,5)/(Fit_Positives*(1-Base_Rate))" if lesson.split else f"=INDEX({output},1,3)"
     sheet.text(
-        f"Now put the terms in reading order. The block above is named {output}, and "
-        f"INDEX({output},row,column) picks a figure from it: coefficients are in its column 1 and errors in "
-        f"its column 2. Divide the one by the other for t. The p-value is T.DIST.2T(ABS(t),{freedom})."
+        f"Now put the terms in reading order. INDEX({output},row,column) picks a figure from that block: "
+        "each term's row is below, coefficients are in column 1 and errors in column 2. t is the coefficient "
+        f"over its error, and the p-value is T.DIST.2T(ABS(t),{freedom})."
     )
     if lesson.split:
         sheet.text(f"LINEST counted the test rows too, so multiply each error by {rescale[1:]}.")
@@ -122,6 +122,13 @@ def _check(sheet: Sheet, lesson: Lesson, regression: Regression, table: Table) -
     end = regression.model.suffix
     terms, coefs, errors = f"Model_Terms{end}", f"Model_Coefs{end}", f"Model_Errors{end}"
     t, p, r2 = f"Model_T_Stats{end}", f"Model_P_Values{end}", f"Model_R2{end}"
+    block = f"Model_Linest{end}"
+    no_fit = (
+        f"AND(COUNTA({block})>0,COUNT({block})<2)",
+        f'IF(COUNT({block})=1,"Only one cell is filled. Select the whole dashed block, and use '
+        'Ctrl+Shift+Enter.","The dashed block holds no numbers. Check its formula, and that every '
+        'column that it reads is filled.")',
+    )
     average_score = f"SUMPRODUCT({coefs},{table['Mean of the term'].fixed})"
     check(
         sheet,
@@ -134,7 +141,9 @@ def _check(sheet: Sheet, lesson: Lesson, regression: Regression, table: Table) -
         ),
         anywhere(f"{errors}<=0", "The standard error of {} should be above 0. Is it from column 2?", terms),
         anywhere(
-            differ(t, f"{coefs}/{errors}", "0.001"), "t for {} does not fit its coefficient and error.", terms
+            differ(t, f"{coefs}/{errors}", f"(1+{t}^2)^0.5/100"),  # they may be copied as they show
+            "t for {} does not fit its coefficient and error.",
+            terms,
         ),
         anywhere(
             f"({p}<0)+({p}>1)+(({p}<0.05)<>({t}^2>TINV(0.05,Model_Freedom{end})^2))>0",
@@ -142,6 +151,7 @@ def _check(sheet: Sheet, lesson: Lesson, regression: Regression, table: Table) -
             terms,
         ),
         fault(f"OR({r2}<0,{r2}>1)", "R² is a share of the variance, so it lies between 0 and 1."),
+        at_once=no_fit,
     )
 
 

@@ -2,7 +2,7 @@
 
 from core.design import Category
 from workbook_templates.cells import Cell, Formula, Role, given
-from workbook_templates.layout import FIGURES, GOOD, LABELS, Book, Sheet
+from workbook_templates.layout import BAD, FIGURES, GOOD, LABELS, Book, Sheet
 from workbook_templates.lesson import Lesson
 
 WIDTHS = (2.0, 52.0, 16.0, 74.0)
@@ -30,10 +30,10 @@ def add(book: Book, lesson: Lesson) -> None:
     )
     sheet.text(
         "A few formulas must be finished with Ctrl+Shift+Enter, in place of Enter. In Microsoft 365 and on "
-        "the web, Enter in the first cell is enough.",
+        "the web, Enter in the first cell is enough. To copy a formula that is shown, click it and select "
+        "its text in the formula bar, from the = on: copying the cell copies only text.",
         "note",
     )
-    sheet.gap()
     _key_line(sheet, "Yellow, with a solid border", "answer", "Yours to fill in.")
     _key_line(sheet, "Pale, with a dashed border", "working", "Yours too, as working towards an answer.")
     _key_line(sheet, "Blue, with a double border", "input", "An input that you may change.")
@@ -50,7 +50,9 @@ def add(book: Book, lesson: Lesson) -> None:
         top, FIGURES, given(f'=COUNTIF({listed},"{GOOD} Looks right")&" of "&ROWS({listed})', name="Progress")
     )
     sheet.text(
-        "A check tests what must be true of a right answer. It catches most slips, but not all.", "note"
+        "A check tests what must be true of a right answer. It catches most slips, but not all. Mend the "
+        f"first {BAD} first, since later steps build on it.",
+        "note",
     )
 
     sheet.heading("The sheets")
@@ -61,6 +63,8 @@ def add(book: Book, lesson: Lesson) -> None:
 
 
 def _key_line(sheet: Sheet, label: str, role: Role, meaning: str) -> None:
+    sheet.heights[sheet.row] = 6  # so that no two samples share a border
+    sheet.gap()
     sheet.line(label, Cell(role=role), note=meaning)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from core.counting import Ranking
 from workbook_templates.cells import COUNT, FINE, RATE, Cell, Formula, Role
-from workbook_templates.layout import Book, Column, Row, Sheet
+from workbook_templates.layout import LABELS, Book, Column, Row, Sheet
 from workbook_templates.lesson import Lesson, Regression
 from workbook_templates.manifest import Model
 from workbook_templates.sheets.inputs import money_format
@@ -21,7 +21,9 @@ def add(book: Book, lesson: Lesson) -> None:
             name, f"The {model.name} model's counts, rates and net value at each threshold.", WIDTHS
         )
         sheet.title(f"{model.table}: the {model.name} model at each threshold", lesson.in_sample)
-        sheet.gap()
+        counts = lesson.step("counts", model)
+        back = Cell(f"Back to step {counts.number}", role="link", link=counts.check)
+        sheet.block(back, LABELS)
         top = sheet.row
         _threshold_table(sheet, lesson, regression)
         sheet.frozen = sheet.area(top + 1, 3)
@@ -43,9 +45,9 @@ def net_formula(tp: str, fp: str, tn: str, fn: str) -> str:
     return f"{tp}*TP_Benefit+{tn}*TN_Benefit-{fp}*FP_Cost-{fn}*FN_Cost"
 
 
-def scenario_formula(threshold: str) -> str:
-    row = f"MATCH({threshold},ThresholdTable[Threshold],0)"
-    return f"=INDEX(ThresholdTable[Net],{row})-(FN_Multiple-1)*FN_Cost*INDEX(ThresholdTable[FN],{row})"
+def scenario_formula(book: Book, row: int) -> str:
+    net, misses = (book.tables["ThresholdTable"][header].at(row).local for header in ("Net", "FN"))
+    return f"={net}-(FN_Multiple-1)*FN_Cost*{misses}"
 
 
 def threshold_format(lesson: Lesson) -> str:
@@ -105,12 +107,15 @@ def _threshold_table(sheet: Sheet, lesson: Lesson, regression: Regression) -> No
 
 
 def _scenario_table(sheet: Sheet, lesson: Lesson) -> None:
-    left = len(sheet.widths) + 2
+    """Its thresholds repeat those beside them, so the two tables stay in step if one is sorted or edited."""
+    left, book = len(sheet.widths) + 2, sheet.book
+    beside = book.tables["ThresholdTable"]["Threshold"]
+    thresholds = [Formula(f"={beside.at(row).local}") for row in range(beside.height)]
     sheet.widths += SCENARIO_WIDTHS
     sheet.put(sheet.row - 1, left, Cell("ScenarioTable", role="note"))
     sheet.grid(
-        Column("Threshold", lesson.lab.grid.thresholds, threshold_format(lesson), "result"),
-        Column("Net", lambda row: scenario_formula(row["Threshold"]), money_format(lesson), "answer"),
+        Column("Threshold", thresholds, threshold_format(lesson), "result"),
+        Column("Net", lambda row: scenario_formula(book, row.index), money_format(lesson), "answer"),
         left=left,
         table="ScenarioTable",
     )

@@ -24,6 +24,8 @@ def table(column):
 SLIPS = [
     ("model", "lab10", "Model_Coefs", [f"=INDEX(Model_Linest,{row},1)" for row in (1, 2, 3)], "own term"),
     ("model", "lab10", "Model_P_Values", ("ABS(", "ABS(0.001*"), "p-value of"),
+    ("model", "lab10", "Model_Linest", [0.1, *[None] * 14], "whole dashed block"),
+    ("scores", "lab10", FLAG, "TRUE", "TRUE and FALSE"),
     ("scores", "lab10", SCORE, ("Model_Intercept+", ""), "mean score"),
     ("scores", "lab10", FLAG, (">=Cutoff", "<Cutoff"), "row 2 of Data"),
     ("confusion", "lab10", "Model_FP", "=Model_FN", "bottom row"),
@@ -38,6 +40,8 @@ SLIPS = [
     ("auc", "churn", "Model_AUC", "=SUM(ThresholdTable[Area])", "(1,1)"),
     ("recall_target", "lab10", "Target_Threshold", "=0", "higher threshold"),
     ("net", "lab10", table("Net"), ("-Thr", "+Thr"), "At threshold 0, Net"),
+    ("net", "lab10", "FN_Cost", -2, "negative"),
+    ("optimum", "lab10", "Optimal_Threshold", "=1", "Ctrl+Shift+Enter"),
     ("optimum", "lab10", "Optimal_Net", "=MIN(ThresholdTable[Net])", "higher net value"),
     ("baselines", "lab10", "Break_Even", "=FP_Cost/(FP_Cost+FN_Cost)", "break-even"),
     ("scenario", "lab10", ("ScenarioTable", "Net"), ("(FN_Multiple-1)", "FN_Multiple"), "extra cost"),
@@ -70,6 +74,8 @@ def checks(lessons, tmp_path_factory):
                 paths.append(work.save(folder / f"{number}.xlsx"))
                 work[ref] = key[ref]
     work["Model_TP"] = None
+    work["Model_Linest"] = '=""'
+    work["Model_Coefs"] = None
     paths.append(work.save(folder / "half.xlsx"))
     return {path.stem: Opened(path, values=True).checks() for path in convert(paths, folder / "done")}
 
@@ -81,6 +87,10 @@ def test_the_keys_formulas_turn_every_check_good(name, lessons, checks):
 
 def test_a_step_under_way_says_how_much_is_left(checks):
     assert checks["half"]["confusion"] == "○ Started. Cells still empty: 1"
+
+
+def test_a_blank_linest_is_named_before_the_rest_is_filled(checks):
+    assert checks["half"]["model"].startswith("✗ The dashed block holds no numbers")
 
 
 @pytest.mark.parametrize("number", range(len(SLIPS)))

@@ -7,7 +7,6 @@ from workbook_templates.lab import OfferCosts
 from workbook_templates.layout import GOOD, LABELS, Book, Sheet
 from workbook_templates.lesson import Lesson
 from workbook_templates.sheets import inputs, workings
-from workbook_templates.sheets.checking import title
 from workbook_templates.sheets.regression import estimate_format
 from workbook_templates.sheets.thresholds import net_formula
 
@@ -143,7 +142,7 @@ def name_the_scores(sheet: Sheet, lesson: Lesson) -> None:
 
 def number(lesson: Lesson, kind: str) -> str:
     """A step's number, such as 4.2."""
-    return title(lesson, lesson.step(kind)).split()[0]
+    return lesson.step(kind).number
 
 
 def look_right(lesson: Lesson, *kinds: str) -> str:
