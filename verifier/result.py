@@ -62,6 +62,7 @@ class Result:
     unfound: list[str] = field(default_factory=list)  # steps that are "not checked" for want of any cell
     layout: str = ""  # generated, handout or other
     titles: dict[str, str] = field(default_factory=dict)  # step -> its title, where it has one
+    numbers: dict[str, str] = field(default_factory=dict)  # step -> its number in the workbook, such as 4.2
     written: list[Written] = field(default_factory=list)
     student: str | None = None
     synthetic: bool = False

@@ -17,6 +17,7 @@ from workbook_templates.lab_file import load_lab
 from workbook_templates.stored import stored_files
 
 PAGE = (ROOT / "docs" / "verify.md").read_text(encoding="utf-8")
+STUDENTS_PAGE = (ROOT / "docs" / "students.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,7 @@ def folder(tmp_path_factory):
     folder, lab = tmp_path_factory.mktemp("verify"), load_lab("lab10")
     dataset = load_dataset(lab).take(slice(500))
     write_workbook(lab, dataset, folder / "lab" / "key.xlsx", key=True)
+    write_workbook(lab, dataset, folder / "starter.xlsx", key=False)
     for name, content in stored_files(lab, dataset).items():
         write_file(folder / "lab" / name, content)
     return folder
@@ -52,6 +54,13 @@ def test_the_manuals_examples(run, in_this_process, example):
     code, out, _ = run(*shlex.split(example))
     assert code == 0
     assert "the decision" in " ".join(out.split())
+
+
+@pytest.mark.parametrize("example", re.findall(r"^logitsheet verify (.*)", STUDENTS_PAGE, re.M))
+def test_the_students_examples_say_where_to_begin(run, in_this_process, example):
+    code, out, _ = run(*shlex.split(example))
+    assert code == 1
+    assert "21 steps still to do. Next: 1.1 Fit the model." in " ".join(out.split())
 
 
 def test_the_manual_names_every_json_key(run, in_this_process):

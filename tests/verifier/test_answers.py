@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.editing import Opened
 from tests.support.retyping import retyped, swap
 from verifier.verify import verify
 from workbook_templates.dataset import load_dataset
@@ -127,8 +128,33 @@ def test_an_earlier_slip_is_not_found_again_here(verified, name, change, step):
     assert [finding.step for finding in verified({name: change}).findings] == [step]
 
 
+def test_statistics_may_be_typed_as_they_show(verified):
+    fit = lesson("lab10", None).base.fit
+    shown = {
+        "Model_Errors": lambda row, _: float(f"{fit.se[row]:.3g}"),
+        "Model_T_Stats": lambda row, _: float(f"{fit.coef[row] / fit.se[row]:.2f}"),
+        "Model_P_Values": lambda row, _: float(f"{fit.p[row]:.3g}"),
+    }
+    assert found(verified(shown)) == []
+    assert found(verified({"Model_Errors": lambda row, _: float(f"{fit.se[row]:.1f}")})) != []
+
+
+def test_sorting_the_threshold_table_is_one_finding(verified):
+    def recounted(_, formula):
+        return replace(formula, result=None)
+
+    counts = dict.fromkeys(["ThresholdTable.TP", "ThresholdTable.FP"], recounted)
+    result = verified({"ThresholdTable.Threshold": lambda row, _: (row + 40) % 101 / 100, **counts})
+    assert found(result) == [("unexplained", "auc")]
+
+
 def test_a_recall_target_out_of_reach_is_rightly_na(verified):
     assert verified({"Target_Recall": 1.01}).steps["recall_target"] == "done"
+
+
+def test_ties_are_still_found_when_costs_are_negative(tmp_path):
+    book = Opened(retyped(lesson("lab10", None), {"FN_Cost": -4}, tmp_path / "book.xlsx"), values=True)
+    assert book["Tie_Margin"] > 0
 
 
 def test_written_answers_are_collected_with_their_questions(verified):

@@ -28,7 +28,8 @@ def check_answers(audit: Audit, manifest: Manifest) -> None:
     check_addin(audit)
     result = audit.result
     result.written = _written(audit)
-    result.titles |= {step.id: _title(step) for step in lab_steps}
+    result.titles |= {step.id: step.label for step in lab_steps}
+    result.numbers = {step.id: step.number for step in lab_steps}
     result.steps = {step.id: result.steps.get(step.id, "not checked") for step in lab_steps} | result.steps
 
 
@@ -41,10 +42,6 @@ def _check_step(audit: Audit, step: Step) -> None:
             CHECKS[answer.quantity](AnswerCell(audit, work, step.id, answer.quantity, area))
         else:
             audit.parts.lost.setdefault(step.id, answer.ref)
-
-
-def _title(step: Step) -> str:
-    return f"{step.title} ({step.model.name})" if step.model.suffix else step.title
 
 
 def _written(audit: Audit) -> list[Written]:

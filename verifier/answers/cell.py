@@ -144,6 +144,13 @@ class AnswerCell:
         values = self._laid_out(right)
         return np.where(np.isclose(self.held, values, rtol=relative, atol=0), self.held, values)
 
+    def as_shown(self, right: ArrayLike, fewest_places: int) -> Floats:
+        """The student's values where each is typed, and is the right one rounded to its own last digit."""
+        values, held = self._laid_out(right), self.held
+        places = [max(_places(value), fewest_places) for value in held.tolist()]
+        is_rounded = np.abs(held - values) <= 0.5001 * 0.1 ** np.array(places)
+        return np.where(is_rounded & ~self.audit.book.has_formula(self.area), held, values)
+
     def _shaped(self, right: ArrayLike, also: Iterable[ArrayLike]) -> tuple[Floats, list[Floats]]:
         return self._laid_out(right), [self._laid_out(values) for values in also]
 
@@ -160,6 +167,10 @@ class AnswerCell:
 def counts_of(source: Callable[[str], ArrayLike]) -> dict[str, Floats]:
     """TP, FP, TN and FN, from a function of the role."""
     return {role: np.atleast_1d(np.asarray(source(role), float)) for role in COUNTS}
+
+
+def _places(value: float) -> int:
+    return len(np.format_float_positional(value).partition(".")[2])
 
 
 def _causes(slips: Iterable[Slip]) -> Causes[Mismatch]:

@@ -96,5 +96,7 @@ def _expect(answer: AnswerCell, what: str, right: Floats, also: list[Floats], sl
     """They all come from one fit, so after a slip in that fit they are not judged."""
     relative = SEARCHED if answer.work.kind == "logit" else COPIED
     near = [answer.near(values, relative) for values in (right, *also)]
+    fewest_places = 2 if answer.quantity == "t" else 3
+    near += [answer.as_shown(values, fewest_places) for values in (right, *also)]
     sure = answer.audit.data_is_sound and not answer.audit.is_wrong(answer.step)
     answer.expect(what, right, near, slips, sure, may_be_typed=True)

@@ -47,9 +47,7 @@ class Rubric:
 
     def title(self, column: str) -> str:
         step = next((step for step in self.steps if step.id == column), None)
-        if step is None:
-            return TITLES.get(column, column)
-        return f"{step.title} ({step.model.name})" if step.model.suffix else step.title
+        return step.label if step else TITLES.get(column, column)
 
     def reasons(self, result: Result, effort: Effort) -> dict[str, str]:
         """Why each step does or does not earn its points, and each deduction that applies."""

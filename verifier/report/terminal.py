@@ -31,15 +31,11 @@ def _parts(result: Result) -> Iterator[RenderableType]:
     yield from map(_text, wording.notices(result))
     yield from _findings("Mistakes", result.findings)
     yield from _findings("Remarks, which cost nothing", result.remarks)
-    states = [(label, wording.steps_in(result, state)) for state, label in wording.STATES.items()]
-    yield from _pairs("Steps", [(label, _listed(steps, result)) for label, steps in states if steps])
+    states = [(label, wording.steps_in_brief(result, state)) for state, label in wording.STATES.items()]
+    yield from _pairs("Steps", [(label, steps) for label, steps in states if steps])
     yield from _pairs("What was taken for what", list(result.located.items()))
     if result.comparison:
         yield from _comparison(result.comparison, wording.caveat(result))
-
-
-def _listed(steps: list[str], result: Result) -> str:
-    return f"all {len(steps)} steps" if len(steps) == len(result.steps) > 2 else "; ".join(steps)
 
 
 def _findings(title: str, findings: list[Finding]) -> Iterator[RenderableType]:

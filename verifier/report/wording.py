@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
 
 from verifier.figures import Comparison, Money, Side
 from verifier.result import Result, StepState
@@ -42,7 +43,7 @@ def threshold(value: float) -> str:
 
 def step_title(result: Result, step: str) -> str:
     if step in result.titles:
-        return result.titles[step]
+        return f"{result.numbers.get(step, '')} {result.titles[step]}".strip()
     words = step.replace("_", " ").replace("-", " ").split()
     title = " ".join(word.upper() if word in {"auc", "roc", "ols", "fn"} else word for word in words)
     return title[:1].upper() + title[1:]
@@ -52,13 +53,30 @@ def steps_in(result: Result, state: StepState) -> list[str]:
     return [step_title(result, step) for step, its_state in result.steps.items() if its_state == state]
 
 
+def steps_in_brief(result: Result, state: StepState) -> str:
+    """Runs of the workbook's numbered steps by their ends, then whatever else was checked."""
+    parts = []
+    for its_state, steps in groupby(result.numbers, key=result.steps.get):
+        first, *rest = steps
+        if its_state != state:
+            continue
+        if len(rest) + 1 == len(result.numbers):
+            parts.append(f"all {len(result.numbers)} steps")
+        elif rest and state != "wrong":
+            parts.append(f"{result.numbers[first]} to {result.numbers[rest[-1]]}")
+        else:
+            parts += [step_title(result, step) for step in (first, *rest)]
+    others = [step for step, its in result.steps.items() if its == state and step not in result.numbers]
+    return "; ".join(parts + [step_title(result, step) for step in others])
+
+
 def verdict(result: Result) -> str:
     if result.error is not None:
         return result.error
     if result.findings:
         return f"{count(len(result.findings), 'mistake')} to mend."
     if empty := steps_in(result, "empty"):
-        return f"No mistakes so far, with {count(len(empty), 'step')} still to do."
+        return f"No mistakes so far, with {count(len(empty), 'step')} still to do. Next: {empty[0]}."
     if result.status != "ok":
         return "Nothing could be checked."
     return "Everything that could be checked is right." if steps_in(result, "not checked") else "All right."

@@ -29,6 +29,14 @@ def test_it_ends_with_the_conclusion_even_on_an_old_windows_console():
     assert "Exact AUC (in-sample)" in text
 
 
+def test_steps_go_by_the_workbooks_numbers_and_the_next_is_named():
+    numbers = {"a": "1.1", "b": "1.2", "c": "1.3", "d": "2.1", "e": "2.2", "f": "2.3"}
+    steps = dict.fromkeys(numbers, "empty") | dict.fromkeys(["a", "b", "d", "charts"], "done")
+    text = shown(Result("a.xlsx", steps=steps, numbers=numbers, titles={s: s.upper() for s in numbers}))
+    assert "3 steps still to do. Next: 1.3 C." in text
+    assert text.endswith("Right 1.1 to 1.2; 2.1 D; Charts To do 1.3 C; 2.2 to 2.3")
+
+
 @pytest.mark.parametrize(
     ("steps", "status", "verdict"),
     [
