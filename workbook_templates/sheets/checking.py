@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from workbook_templates.answers import Step
 from workbook_templates.cells import column_of, literal
 from workbook_templates.layout import Fault, Sheet
-from workbook_templates.lesson import Lesson
 
 CLOSE = "0.000001"
 
 
-def begin(sheet: Sheet, lesson: Lesson, step: Step) -> None:
+def begin(sheet: Sheet, step: Step) -> None:
     sheet.heading(_title(step))
 
 
@@ -21,7 +20,7 @@ def _title(step: Step) -> str:
     return f"{step.number}  {step.label}"
 
 
-def check(sheet: Sheet, lesson: Lesson, step: Step, *faults: Fault, at_once: Fault | None = None) -> None:
+def check(sheet: Sheet, step: Step, *faults: Fault, at_once: Fault | None = None) -> None:
     """Waits until every answer cell of the step is filled, and says how far along it is.
 
     A fault that would keep the student from filling them is shown `at_once`.
@@ -30,12 +29,10 @@ def check(sheet: Sheet, lesson: Lesson, step: Step, *faults: Fault, at_once: Fau
     filled, wanted = f"COUNTA({','.join(cells)})", "+".join(f"ROWS({cell})" for cell in cells)
     if at_once:
         wanted, faults = f"IF({at_once[0]},0,{wanted})", (at_once, *faults)
-    check_filled(sheet, lesson, step, filled, wanted, faults)
+    check_filled(sheet, step, filled, wanted, faults)
 
 
-def check_filled(
-    sheet: Sheet, lesson: Lesson, step: Step, filled: str, wanted: str, faults: Sequence[Fault]
-) -> None:
+def check_filled(sheet: Sheet, step: Step, filled: str, wanted: str, faults: Sequence[Fault]) -> None:
     to_do = f'IF({filled}=0,"To do","Started. Cells still empty: "&({wanted}-{filled}))'
     sheet.check(step.check, _title(step), f"{filled}<{wanted}", *faults, to_do=to_do)
 

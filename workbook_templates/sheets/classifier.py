@@ -27,7 +27,7 @@ def widths(lesson: Lesson) -> list[float]:
 def _scores(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     step = lesson.step("scores", model)
     score, flag = lesson.column(model.score), lesson.column(model.flag)
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         "A row's score is the intercept plus each coefficient times that row's value. Read it as the "
         f"chance of {lesson.lab.outcome.names[1]}, though a straight line can stray outside 0 to 1. Type "
@@ -42,7 +42,6 @@ def _scores(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     fitted = f",{lesson.column(lesson.split)}" if lesson.split else ""
     check(
         sheet,
-        lesson,
         step,
         not_numbers(score, "The score column"),
         fault(
@@ -75,7 +74,7 @@ def _confusion(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     def corner(actual: int, flagged: int, name: str) -> Cell:
         return answer(count(actual, flagged), COUNT, name)
 
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text("Count the rows with each pairing of outcome and flag. For the true positives, that is:")
     sheet.text(count(1, 1), "code")
     sheet.headers("At the cutoff, in-sample", "Flagged", "Not flagged")
@@ -83,7 +82,6 @@ def _confusion(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     sheet.line(f"Actual: {other}", corner(0, 1, fp), corner(0, 0, tn), note=f"Named {fp} and {tn}.")
     check(
         sheet,
-        lesson,
         step,
         not_numbers(f"{tp},{fp},{tn},{fn}", "The matrix"),
         fault(f"{tp}+{fn}<>Fit_Positives", f"The top row should add up to all the {event} rows."),
@@ -100,7 +98,7 @@ def _metrics(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     event = lesson.lab.outcome.names[1]
     tp, fp, tn, fn = (f"Model_{count}{end}" for count in ("TP", "FP", "TN", "FN"))
     accuracy, precision, recall, f1 = (wanted.ref for wanted in step.answers)
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(lesson.in_sample, "note")
     sheet.line(
         "Accuracy",
@@ -124,7 +122,6 @@ def _metrics(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     )
     check(
         sheet,
-        lesson,
         step,
         not_numbers(f"{accuracy},{recall},{f1}", "A metric"),
         fault(

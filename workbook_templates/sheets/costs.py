@@ -61,7 +61,7 @@ def add(book: Book, lesson: Lesson) -> None:
 
 def _net(sheet: Sheet, lesson: Lesson) -> None:
     step = lesson.step("net")
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         "In the Net column of ThresholdTable, multiply each of the four counts by its amount from the "
         "Inputs sheet. Add the benefits and subtract the costs. The result may well be negative at every "
@@ -72,7 +72,6 @@ def _net(sheet: Sheet, lesson: Lesson) -> None:
     wrong = differ(f"{NET}-{TP}*{CATCH}+{FP}*{ALARM}", FLAG_NONE, NEAR)
     check(
         sheet,
-        lesson,
         step,
         not_numbers(NET, "Net"),
         fault(
@@ -110,13 +109,13 @@ def best_lines(sheet: Sheet, lesson: Lesson, table: str, prefix: str) -> list[Fa
 
 def _optimum(sheet: Sheet, lesson: Lesson) -> None:
     step = lesson.step("optimum")
-    begin(sheet, lesson, step)
-    check(sheet, lesson, step, *best_lines(sheet, lesson, "ThresholdTable", "Optimal"))
+    begin(sheet, step)
+    check(sheet, step, *best_lines(sheet, lesson, "ThresholdTable", "Optimal"))
 
 
 def _baselines(sheet: Sheet, lesson: Lesson) -> None:
     step, money = lesson.step("baselines"), money_format(lesson)
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text("A model earns its keep only if it beats the rules that need no model.")
     sheet.headers("Rule", "Net value", "The best beats it by")
     rules = (
@@ -153,7 +152,7 @@ def _baselines(sheet: Sheet, lesson: Lesson) -> None:
         once = answer(f"={ALARM}/({ALARM}+FN_Cost)", RATE, "Break_Even_Once")
         sheet.line("Break-even, counting it once", once, note=hint)
         faults.append(_unbalanced("Break_Even_Once", "FN_Cost", "Counted once, the gain is FN_Cost alone."))
-    check(sheet, lesson, step, *faults)
+    check(sheet, step, *faults)
 
 
 def _unbalanced(chance: str, gain: str, message: str) -> Fault:
@@ -162,7 +161,7 @@ def _unbalanced(chance: str, gain: str, message: str) -> Fault:
 
 def _scenario(sheet: Sheet, lesson: Lesson) -> None:
     step, net = lesson.step("scenario"), column_of("ScenarioTable", "Net")
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         "Suppose that a miss cost FN_Multiple times as much. Leave the inputs alone, and fill in "
         "ScenarioTable, to the right of ThresholdTable: each threshold's net value, less the extra cost of "
@@ -176,7 +175,7 @@ def _scenario(sheet: Sheet, lesson: Lesson) -> None:
         CUT,
     )
     best = best_lines(sheet, lesson, "ScenarioTable", "Scenario")
-    check(sheet, lesson, step, not_numbers(net, "Net"), wrong, *best)
+    check(sheet, step, not_numbers(net, "Net"), wrong, *best)
 
 
 def _holdout(sheet: Sheet, lesson: Lesson) -> None:
@@ -186,7 +185,7 @@ def _holdout(sheet: Sheet, lesson: Lesson) -> None:
     def count(actual: int, side: str) -> str:
         return f'=COUNTIFS({score},"{side}"&Optimal_Threshold,{lesson.y},{actual}{lesson.test})'
 
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         "The model and its threshold were both chosen on the train rows. The test rows played no part, so "
         "they show what to expect from new ones. Count them at your best threshold. For the true positives:"
@@ -208,7 +207,6 @@ def _holdout(sheet: Sheet, lesson: Lesson) -> None:
     passing_all = "(Test_FP+Test_TN)*TN_Benefit-(Test_TP+Test_FN)*FN_Cost"
     check(
         sheet,
-        lesson,
         step,
         fault(
             f"Test_TP+Test_FN<>COUNTIFS({lesson.y},1{lesson.test})",

@@ -88,7 +88,7 @@ def _hints(sheet: Sheet, model: Model, hints: dict[str, str]) -> None:
 def _counts(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     step, (other, event) = lesson.step("counts", model), lesson.lab.outcome.names
     cut, tp, fp, tn, fn = _columns(model, "Threshold", *COUNT_COLUMNS)
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     if not model.suffix:
         sheet.text(
             "The cutoff was one choice among many. On the Thresholds sheet, count the four outcomes again "
@@ -109,7 +109,6 @@ def _counts(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     rising = f"({_next_rows(sheet, model, 'TP')}>{tp})+({_next_rows(sheet, model, 'FP')}>{fp})>0"
     check(
         sheet,
-        lesson,
         step,
         not_numbers(f"{tp},{fp},{tn},{fn}", "A count"),
         anywhere(
@@ -138,7 +137,7 @@ def _rates(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     step = lesson.step("rates", model)
     cut, tp, fp, tn, fn = _columns(model, "Threshold", *COUNT_COLUMNS)
     precision, recall, f1, fpr, tpr = _columns(model, *RATE_COLUMNS)
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     hints = {
         "Precision": "TP over all that are flagged. Where none is, use IF to give NA(): a chart skips that.",
         "Recall": "TP over all the positives.",
@@ -153,7 +152,6 @@ def _rates(sheet: Sheet, lesson: Lesson, model: Model) -> None:
 
     check(
         sheet,
-        lesson,
         step,
         not_numbers(f"{recall},{fpr},{tpr}", "Recall, FPR or TPR"),
         anywhere(
@@ -183,7 +181,7 @@ def _rates(sheet: Sheet, lesson: Lesson, model: Model) -> None:
 def _auc(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     step, auc = lesson.step("auc", model), f"Model_AUC{model.suffix}"
     cut, fpr, tpr, area = _columns(model, "Threshold", "FPR", "TPR", "Area")
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     if not model.suffix:
         sheet.text(
             "The ROC curve plots TPR against FPR, from (0,0) to (1,1). Cut the area under it into strips, "
@@ -200,7 +198,6 @@ def _auc(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     not_by_average = f"(({cut}<MAX({cut}))+({differ(area, f'{fpr}*{tpr}')})>0)"
     check(
         sheet,
-        lesson,
         step,
         not_numbers(f"{area},{auc}", "Area or the AUC"),
         anywhere(f"{area}<0", "At threshold {}, Area is negative. Subtract the other way round.", cut),
@@ -222,7 +219,7 @@ def _recall_target(sheet: Sheet, lesson: Lesson) -> None:
         model, "Threshold", *COUNT_COLUMNS, "Precision", "Recall"
     )
     highest, row = f"MAX(IF({recall}>=Target_Recall,{cut}))", f"MATCH(Target_Threshold,{cut},0)"
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         f"With the {model.name} model, find the highest threshold whose recall is at least Target_Recall. "
         "Finish this formula with Ctrl+Shift+Enter:"
@@ -252,7 +249,7 @@ def _recall_target(sheet: Sheet, lesson: Lesson) -> None:
         fault(differ("Target_Precision*Target_Flagged", f"INDEX({tp},{row})", "0.01"),
               "Precision times the rows flagged should give that row's TP."),
     )  # fmt: skip
-    check(sheet, lesson, step, *((f"IF({reached},{wrong},FALSE)", message) for wrong, message in faults))
+    check(sheet, step, *((f"IF({reached},{wrong},FALSE)", message) for wrong, message in faults))
 
 
 def _trade_off_chart(book: Book, lesson: Lesson) -> Chart:

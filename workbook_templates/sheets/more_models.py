@@ -83,7 +83,7 @@ def _dummies(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
     tests = [lesson.arrangement.tests[header] for header in headers]
     ones = [float(regression.x[:, model.columns.index(header)].sum()) for header in headers]
     example = next(column.formula for column in lesson.arrangement.columns if column.header == headers[0])
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         "A regression needs numbers, so each level of a category gets a column of ones and zeros. One "
         "level of each has no column: it is the base that the others are compared with. Fill in these "
@@ -109,12 +109,12 @@ def _dummies(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
         table["Dummy column"].fixed,
     )
     filled = table["Rows filled"].fixed
-    check_filled(sheet, lesson, step, f"SUM({filled})", f"ROWS({filled})*ROWS({lesson.y})", [wrong])
+    check_filled(sheet, step, f"SUM({filled})", f"ROWS({filled})*ROWS({lesson.y})", [wrong])
 
 
 def _comparison(sheet: Sheet, lesson: Lesson, model: Model) -> None:
     step, first, end = lesson.step("comparison", model), lesson.base.model.name, model.suffix
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(f"Take the {first} model's figure from this model's, so that a gain is positive.")
     sheet.headers("At the cutoff, in-sample", first, model.name, "Change")
     faults = []
@@ -126,4 +126,4 @@ def _comparison(sheet: Sheet, lesson: Lesson, model: Model) -> None:
         message = f"{label}: the first figure plus the change should give the second."
         faults.append(fault(f"IF(COUNT({metric},{metric}{end})=2,{wrong},FALSE)", message))
     sheet.line("R²", given(echo("Model_R2"), FINE), given(echo(f"Model_R2{end}"), FINE))
-    check(sheet, lesson, step, *faults)
+    check(sheet, step, *faults)

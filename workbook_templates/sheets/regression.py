@@ -16,7 +16,7 @@ def add_step(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
     model, end = regression.model, regression.model.suffix
     step = lesson.step("model", model)
     output, freedom = f"Model_Linest{end}", f"Model_Freedom{end}"
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     _add_linest(sheet, lesson, regression)
 
     sheet.gap()
@@ -132,7 +132,6 @@ def _check(sheet: Sheet, lesson: Lesson, regression: Regression, table: Table) -
     average_score = f"SUMPRODUCT({coefs},{table['Mean of the term'].fixed})"
     check(
         sheet,
-        lesson,
         lesson.step("model", regression.model),
         not_numbers(f"{coefs},{errors},{t},{p},{r2}", "A marked cell"),
         fault(

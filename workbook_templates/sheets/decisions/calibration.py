@@ -70,7 +70,7 @@ def _bins(sheet: Sheet, lesson: Lesson, rows: Rows) -> Table:
     def margin(row: Row) -> str:
         return once_filled(row, f"1.96*SQRT({row['Mean score']}*(1-{row['Mean score']})/{row['Rows']})")
 
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         f"AUC says that the ranking is good. Calibration says that the scores mean what they claim. Sort the "
         f"{rows.words} into bins by score, and set each bin's mean score beside its actual share of {event}. "
@@ -101,7 +101,6 @@ def _bins(sheet: Sheet, lesson: Lesson, rows: Rows) -> Table:
 
     check(
         sheet,
-        lesson,
         step,
         not_numbers(SIZE, "Rows"),
         fault(f"SUM({SIZE})<>{rows.size}", f"The bins should hold all the {rows.words}, once each."),
@@ -124,7 +123,7 @@ def _bins(sheet: Sheet, lesson: Lesson, rows: Rows) -> Table:
 
 def _brier(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
     step, y = lesson.step("brier"), lesson.y
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         "The Brier score is the mean squared gap between score and outcome, and lower is better. "
         f"Divide this by {rows.size}:"
@@ -141,7 +140,6 @@ def _brier(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
     expanded = rows.total(f"{rows.score}*({rows.score}-2*{y})")
     check(
         sheet,
-        lesson,
         step,
         not_numbers("Brier_Score", "The Brier score"),
         fault(

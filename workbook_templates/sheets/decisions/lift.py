@@ -76,7 +76,7 @@ def _gains(sheet: Sheet, lesson: Lesson, rows: Rows) -> Table:
         value = rows.net(row["Positives"], f"({row['Rows']}-{row['Positives']})")
         return f'=IF(ISNUMBER({row["Positives"]}),{value},"")'
 
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         f'With a short budget the question is "who are the best k?", not "who is above 0.5?". Rank the '
         f"{rows.words} by score, and count the {event} rows in each top share. Edge is its lowest score. "
@@ -105,7 +105,6 @@ def _gains(sheet: Sheet, lesson: Lesson, rows: Rows) -> Table:
     )
     check(
         sheet,
-        lesson,
         step,
         not_numbers(f"{POSITIVES},{GAIN},{LIFT}", "The table"),
         anywhere(f"{POSITIVES}>{SIZE}+0.001", "{}: there are more positives than rows.", TOP),
@@ -127,7 +126,7 @@ def _budget(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
     step, money, event = lesson.step("budget"), money_format(lesson), lesson.lab.outcome.names[1]
     share = f"MIN(1,IF(Contact_Budget<1,Contact_Budget,Contact_Budget/ROWS({lesson.y})))"
     paying, alarms = rows.flagged("Break_Even"), "(Best_K-Best_K_Positives)"
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         f"Fill the places from the top of the list, but {verb(lesson)} nobody who scores below Break_Even: "
         "that loses money even with places to spare."
@@ -152,7 +151,6 @@ def _budget(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
     sheet.line("Net value of k picked at random", random)
     check(
         sheet,
-        lesson,
         step,
         not_numbers("Best_K,Best_K_Positives,Best_K_Net", "An answer"),
         fault("Best_K>Budget_Places", "That is more than the budget has places for."),

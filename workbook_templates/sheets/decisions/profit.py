@@ -100,7 +100,7 @@ def misfit(rows: Rows, net: str, tp: str, fp: str) -> str:
 
 def _curve(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
     step, (other, event) = lesson.step("profit"), lesson.lab.outcome.names
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(f"On the Profit table sheet, count the {rows.words} that each threshold flags. For TP:")
     sheet.text("=" + rows.flagged("[@Threshold]", 1), "code")
     hints = {
@@ -121,7 +121,6 @@ def _curve(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
 
     check(
         sheet,
-        lesson,
         step,
         not_numbers(f"{TP},{FP},{NET}", "The table"),
         miscounted("TP", TP, 1),
@@ -132,9 +131,9 @@ def _curve(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
 
 def _tuned(sheet: Sheet, lesson: Lesson) -> None:
     step = lesson.step("tuned")
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text("The peak of the curve is the tuned threshold. Expect it near the break-even probability.")
-    check(sheet, lesson, step, *best_lines(sheet, lesson, TABLE, "Tuned"))
+    check(sheet, step, *best_lines(sheet, lesson, TABLE, "Tuned"))
 
 
 def _payoff(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
@@ -155,7 +154,7 @@ def _payoff(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
     def gain(row: Row) -> str:
         return f'=IF(COUNT(Profit_At_Tuned,{row["Net"]})=2,Profit_At_Tuned-{row["Net"]},"")'
 
-    begin(sheet, lesson, step)
+    begin(sheet, step)
     sheet.text(
         f"Count the {rows.words} under five rules, and price each. The class sizes are {rows.positives} "
         f"and {rows.negatives}. For the first TP:"
@@ -185,7 +184,6 @@ def _payoff(sheet: Sheet, lesson: Lesson, rows: Rows) -> None:
     )
     check(
         sheet,
-        lesson,
         step,
         not_numbers("Rule_TP,Rule_FP,Rule_Net", "The table"),
         *miscounts,
