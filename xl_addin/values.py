@@ -17,7 +17,7 @@ from xl_addin.terms import quoted
 _FOREIGN_NUMBER = re.compile(r"[-+(]?[$€£]?\s?\d[\d.\s']*,\d+\s?[$€£%]?\)?")
 
 
-def numbers(field: Field) -> Floats:
+def numbers(field: Field, hint: str = "") -> Floats:
     """NaN where blank."""
     if field.cells.has_words:
         word, place = field.first(set(filter(None, field.cells.words)))
@@ -26,7 +26,7 @@ def numbers(field: Field) -> Floats:
         elif field.cells.words[field.cells.codes[0]] == word and field.source.width > 1 and not field.headed:
             mend = "If that row is a header, give each of its cells a name that is a word."
         else:
-            mend = "Put a number there, or empty the cell to leave its row out."
+            mend = f"Put a number there, or empty the cell to leave its row out.{hint}"
         raise InputError(f"{field.title} should hold numbers, but has {quoted(word)} in {place}. {mend}")
     return field.cells.numbers
 
@@ -50,7 +50,7 @@ def predictor(field: Field, categorical: bool) -> Column:
     """A category if asked for or plainly text. A few words among numbers are a slip, not levels."""
     cells = field.cells
     if not categorical and not (cells.has_words and _is_text(field)):
-        return Numeric(field.name, numbers(field))
+        return Numeric(field.name, numbers(field, " For a category, use C() in terms."))
     return levels(field)
 
 
