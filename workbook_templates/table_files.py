@@ -3,10 +3,11 @@
 import contextlib
 import csv
 import io
+import math
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path, PurePosixPath
@@ -25,11 +26,14 @@ MAX_BYTES = 500_000_000
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 2_000
 MAX_CELLS = 50_000_000
+SPARE_CELLS = 5_000_000  # what the sheets of even the smallest workbook may span
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError)
-DIMENSION = r'dimension ref="\w+:([A-X]?[A-Z]{1,2})(\d{1,7})"'
+DIMENSION = re.compile(rb'dimension ref="\w+:([A-X]?[A-Z]{1,2})(\d{1,7})"')
+FILLED_CELL = re.compile(rb' r="([A-X]?[A-Z]{1,2})(\d{1,7})"[^<>/]{0,200}>\s*<[^/]')
+SCANNED_BYTES = 1_000_000  # a sheet with no more XML than this is measured by its cells
 SEPARATORS = ",;\t|"
 HEAD = 60  # rows that are looked at to learn a file's shape
 HEAD_BYTES = 128_000
@@ -172,27 +176,52 @@ def _from_workbook(content: bytes, sheet: str | None) -> list[Grid]:
         names = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
         if sheet and not (names := [name for name in book.sheet_names if fold(name) == fold(sheet)]):
             raise InputError(f"has no sheet {sheet!r}. {suggest(sheet, book.sheet_names)}")
-        return [_from_sheet(book.get_sheet_by_name(name, load_merged_cells=False)) for name in names]
-    except (CalamineError, *ZIP_FAULTS):
+        return list(_from_sheets(book.get_sheet_by_name(name, load_merged_cells=False) for name in names))
+    except (CalamineError, *ZIP_FAULTS) as error:
+        if "Cell limit" in str(error):  # calamine's own, which is above ours
+            _limit(MAX_CELLS + 1, MAX_CELLS, "cells")
         raise InputError("is damaged, password-protected or not a workbook. Save it as .xlsx.") from None
 
 
 def _limit_workbook(content: bytes) -> None:
-    """calamine sets memory aside for a sheet's whole rectangle, so look at its size first."""
-    from openpyxl.utils import column_index_from_string
+    """calamine sets memory aside for a sheet's whole rectangle, so one stray cell can cost gigabytes."""
+    from openpyxl.utils import get_column_letter
 
     if not content.startswith(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        _limit(sum(part.file_size for part in archive.infolist()), 2 * MAX_BYTES, "bytes when unzipped")
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = re.search(DIMENSION, part.read(4096).decode("latin-1"))
-            if corner and int(corner[2]) * column_index_from_string(corner[1]) > MAX_CELLS:
-                raise InputError(
-                    f"has a sheet that reaches to {corner[1]}{corner[2]}, past the "
-                    f"limit of {MAX_CELLS:,} cells. Delete the rows and columns beyond the data."
-                )
+        size = sum(part.file_size for part in archive.infolist())
+        _limit(size, 2 * MAX_BYTES, "bytes when unzipped")
+        corners = [_corner(archive, part) for part in archive.infolist() if "worksheets/" in part.filename]
+    spanned = sum(rows * columns for rows, columns in corners)
+    if spanned > max(SPARE_CELLS, size):  # a filled cell takes many bytes
+        rows, columns = max(corners, key=math.prod)
+        raise InputError(
+            f"has a sheet that reaches to {get_column_letter(columns)}{rows}, and is nearly all empty. "
+            "Delete the rows and columns beyond the data."
+        )
+    _limit(spanned, MAX_CELLS, "cells")
+
+
+def _corner(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> tuple[int, int]:
+    """A sheet's last row and column. The size that it declares may be absent or wrong, but is quick."""
+    from openpyxl.utils import column_index_from_string
+
+    with archive.open(part) as file:
+        if part.file_size <= SCANNED_BYTES:
+            cells = FILLED_CELL.findall(file.read())
+        else:
+            cells = DIMENSION.findall(file.read(4096))
+    columns = [column_index_from_string(letters.decode()) for letters in {letters for letters, _ in cells}]
+    return max((int(row) for _, row in cells), default=0), max(columns, default=0)
+
+
+def _from_sheets(sheets: Iterable[Any]) -> Iterator[Grid]:
+    cells = 0
+    for sheet in sheets:
+        cells += sheet.height * sheet.width
+        _limit(cells, MAX_CELLS, "cells")
+        yield _from_sheet(sheet)
 
 
 def _from_sheet(sheet: Any) -> Grid:

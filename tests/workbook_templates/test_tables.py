@@ -204,11 +204,16 @@ def test_the_sheet_is_asked_for_when_several_would_do(read):
         read(book, "a.xlsx", sheet="Neww")
 
 
-def far_cell():
-    book, out = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["XFD1048576"] = 1
-    book.save(out)
-    return out.getvalue()
+def far_cell(corner="XFD1048576", sheets=1, declared=None):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for sheet in (book.create_sheet() for _ in range(sheets)):
+        sheet["A1"] = sheet[corner] = 1
+    book.save(saved)
+    with zipfile.ZipFile(saved) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    return as_zip(
+        {name: xml.replace(f"A1:{corner}", f"A1:{declared or corner}") for name, xml in parts.items()}
+    )
 
 
 UNREADABLE = {
@@ -221,6 +226,8 @@ UNREADABLE = {
     "cut.xlsx": (as_xlsx(Data=[[1]])[:900], "damaged"),
     "text.xlsx": (b"a,b\n1,2\n", "not a workbook"),
     "far.xlsx": (far_cell(), "reaches to XFD1048576"),
+    "understated.xlsx": (far_cell("ZZ40000", declared="B2"), "reaches to ZZ40000"),
+    "far-sheets.xlsx": (far_cell("D1000000", sheets=3), "reaches to D1000000"),
     "cut.zip": (as_zip({"a.csv": "a\n1"})[:30], "damaged"),
     "two.zip": (as_zip({"a.csv": "a\n1", "b.csv": "a\n1"}), "holds a.csv, b.csv"),
     "wide.csv": (b"a," * 3000, "2,000 columns"),
@@ -232,6 +239,19 @@ def test_an_unreadable_file_is_named_with_the_cause(read, name):
     content, message = UNREADABLE[name]
     with pytest.raises(InputError, match=f"{name}: .*{message}"):
         read(content, name)
+
+
+def test_a_long_sheet_that_understates_its_size_is_still_refused(read, monkeypatch):
+    monkeypatch.setattr(table_files, "SCANNED_BYTES", 0)
+    with pytest.raises(InputError, match="more than 50,000,000 cells"):
+        read(far_cell(declared="B2"), "a.xlsx")
+
+
+def test_formatting_far_from_the_data_is_harmless(read):
+    book, out = openpyxl.load_workbook(io.BytesIO(as_xlsx(Data=[HEADER, *clean_rows(9)]))), io.BytesIO()
+    book.active["XFD1048576"].number_format = "0.0"
+    book.save(out)
+    assert len(read(out.getvalue(), "a.xlsx")) == 9
 
 
 def test_a_zip_is_measured_before_it_is_unpacked(read, monkeypatch):
