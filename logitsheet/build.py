@@ -22,7 +22,7 @@ def build(
             metavar="CSV", help="A Canvas export or a list of students: each gets their own workbook."
         ),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace files that hold someone's work.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace another lab, or files worked in.")] = False,
 ) -> None:
     """Write a starter workbook, its answer key and what marking needs; then cross-check the key."""
     from rich.progress import Progress
@@ -32,8 +32,8 @@ def build(
     from verifier.verify import verify
     from workbook_templates.dataset import load_dataset
     from workbook_templates.enrolment import enrol
-    from workbook_templates.handout import KEY, STARTER, lab_files, write_folder
-    from workbook_templates.lab_file import load_lab
+    from workbook_templates.handout import KEY, STARTER, lab_files, refuse_other_lab, write_folder
+    from workbook_templates.lab_file import load_lab, locate_lab
     from workbook_templates.lesson import Lesson
     from workbook_templates.points import points
     from workbook_templates.roster import read_roster
@@ -47,7 +47,11 @@ def build(
         points(chosen, lesson.steps)  # a wrong step in [points] should not wait for marking to be found
         enrolment = enrol(out, chosen, dataset, students, addin, force)
         files = enrolment.amend(lab_files(lesson)) if enrolment else lab_files(lesson)
-        _protect(data or (None if chosen.stored else chosen.data), [out / name for name in files])
+        outputs = [out / name for name in files]
+        _protect(data or (None if chosen.stored else chosen.data), "the data", outputs)
+        _protect(None if chosen.stored else locate_lab(lab), "your own description of the lab", outputs)
+        if not force:
+            refuse_other_lab(out, dataset)
         bars.update(bar, description="Writing the workbooks", total=1)
         write_folder(out, files, force, lambda share: bars.update(bar, completed=share))
 
@@ -67,7 +71,7 @@ def build(
     raise typer.Exit(result.exit_code)
 
 
-def _protect(source: Path | None, outputs: list[Path]) -> None:
-    """The stored copy has only the columns in use, so not even --force may put it over the original."""
+def _protect(source: Path | None, what: str, outputs: list[Path]) -> None:
+    """Stored copies lack unused columns and comments, so not even --force puts one over its original."""
     if source and any(path.exists() and path.samefile(source) for path in outputs):
-        raise InputError(f"Building there would replace {source}, which is the data. Choose another --out.")
+        raise InputError(f"Building there would replace {source}, which is {what}. Choose another --out.")

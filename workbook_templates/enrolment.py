@@ -1,6 +1,5 @@
 """Who has a personal workbook, and of what lab. The record stays beside lab.toml, for marking."""
 
-import contextlib
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from workbook_templates.dataset import Dataset
 from workbook_templates.files import csv_bytes, csv_text, refuse_overwrite
 from workbook_templates.handout import Maker, workbook
 from workbook_templates.lab import Lab
-from workbook_templates.lab_file import load_lab, parse_lab
+from workbook_templates.lab_file import lab_in, parse_lab
 from workbook_templates.lesson import Lesson
 from workbook_templates.roster import Student, file_stem
 from workbook_templates.stored import stored_files
@@ -59,7 +58,7 @@ def enrol(
     folder: Path, lab: Lab, dataset: Dataset, roster: list[Student], addin: str | None, force: bool
 ) -> Enrolment | None:
     """Add `roster` to the class in `folder`, if there is either. Nobody is ever dropped."""
-    earlier, there = _read_record(folder), _lab_in(folder)
+    earlier, there = _read_record(folder), lab_in(folder)
     if not (roster or earlier):
         return None
     kept = earlier.settings.get("variants", {}).get("secret") if earlier else there and there.variants.secret
@@ -123,12 +122,6 @@ def _says_as_much(there: Lab, new: Lab) -> bool:
 def _settings(lab: Lab) -> dict[str, Any]:
     chosen = lab.model_dump(mode="json", include=DECISIVE, exclude_defaults=True)
     return chosen | {"data": lab.stored.checksum if lab.stored else None}
-
-
-def _lab_in(folder: Path) -> Lab | None:
-    with contextlib.suppress(InputError):
-        return load_lab(folder / "lab.toml")
-    return None
 
 
 def _read_record(folder: Path) -> Record | None:

@@ -6,11 +6,15 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
+from core.errors import InputError
 from workbook_templates.build import describe
+from workbook_templates.dataset import Dataset
 from workbook_templates.files import refuse_overwrite, replacing_all
+from workbook_templates.lab_file import lab_in
 from workbook_templates.lesson import Lesson
 from workbook_templates.stored import stored_files
 from workbook_templates.writer import Progress, to_bytes
+from xl_addin.levels import fold
 
 STARTER, KEY = "starter.xlsx", "key.xlsx"
 RECORD = ".logitsheet-built.json"  # each file's checksum, to tell it from one that has been worked in
@@ -29,6 +33,18 @@ def lab_files(lesson: Lesson) -> dict[str, Maker | bytes]:
 
 def workbook(lesson: Lesson, key: bool, progress: Progress) -> bytes:
     return to_bytes(describe(lesson, key), progress)
+
+
+def refuse_other_lab(folder: Path, dataset: Dataset) -> None:
+    """A lab on other data may have been handed out, and then this folder is what marks it."""
+    there = lab_in(folder)
+    if not (there and there.stored) or there.stored.synthetic:
+        return
+    if (there.stored.source, fold(there.outcome.column)) != (dataset.source, fold(dataset.outcome)):
+        raise InputError(
+            f"{folder} holds another lab, {there.title!r} from {there.stored.source}, and is needed to mark "
+            "it. Choose another --out, or add --force to replace."
+        )
 
 
 def write_folder(

@@ -1,5 +1,6 @@
 """Reads and writes lab.toml, and words what is wrong with one."""
 
+import contextlib
 import json
 import os
 import re
@@ -18,6 +19,7 @@ from workbook_templates.spelling import suggest
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "labs").glob("*.toml"))}
 MAX_BYTES = 1_000_000
 WIDTH = 100
+UNCOMMENT = "If that line starts with #, take the # away."
 
 TABLES: dict[str, tuple[type[BaseModel], ...]] = {
     "outcome": (schema.Outcome,),
@@ -31,11 +33,22 @@ TABLES: dict[str, tuple[type[BaseModel], ...]] = {
     "stored": (schema.Stored,),
 }
 KEYS = {table: [key for part in parts for key in part.model_fields] for table, parts in TABLES.items()}
+SYNTAX_HINTS = {  # by what the faulty line looks like; the first that fits is given
+    r"\\.": "In a path, write / for \\.",
+    "\N{NO-BREAK SPACE}": "Retype its spaces: one is a no-break space, as copied from a web page.",
+    "[\u201c\u201d\u2018\u2019]": "Use straight quotes, not curly ones.",
+    r'^[^"]*"([^"]*"[^"]*")*[^"]*$': "A quote is missing.",
+    r"=\s*[-$]*[\d.]*\d[,%]|=\s*(\$|\.\d)": "Write numbers bare, as 1500 or 0.3.",
+    r"^[\w-]+ +[\w -]*\w\s*=": "A name has no spaces: write _ for them. Only a column's may, in quotes.",
+    r'\[.*"\s+"': "Put a comma between the names.",
+    r"(?i)=\s*(true|false|yes|no|on|off)$": "Write true or false, in lower case. Text needs quotes.",
+    r"=\s*[^\W\d]": "Text needs quotes.",
+}
 
 
 def load_lab(name_or_path: str | Path) -> Lab:
     """A built-in lab by name, or a lab.toml, or a folder that holds one."""
-    path = _locate(name_or_path)
+    path = locate_lab(name_or_path)
     try:
         lab = parse_lab(_read(path))
     except InputError as error:
@@ -43,7 +56,7 @@ def load_lab(name_or_path: str | Path) -> Lab:
     return lab.model_copy(update={"data": path.absolute().parent / lab.data}) if lab.data else lab
 
 
-def _locate(name_or_path: str | Path) -> Path:
+def locate_lab(name_or_path: str | Path) -> Path:
     if name_or_path in BUILT_IN:
         return BUILT_IN[str(name_or_path)]
     path = Path(name_or_path)
@@ -57,6 +70,12 @@ def _locate(name_or_path: str | Path) -> Path:
             f"{path} is data, not a lab. Give it with --data, or draft a lab with `logitsheet new`."
         )
     return path
+
+
+def lab_in(folder: Path) -> Lab | None:
+    with contextlib.suppress(InputError):
+        return load_lab(folder / "lab.toml")
+    return None
 
 
 def _read(path: Path) -> str:
@@ -86,25 +105,26 @@ def parse_lab(text: str) -> Lab:
 
 def _explain_syntax(error: Exception, text: str) -> str:
     found = re.search(r"at line (\d+)", str(error))
-    line = text.split("\n")[int(found[1]) - 1].strip() if found else ""
-    if "\\" in line:
-        hint = " In a path, write / for \\."
-    elif "\N{NO-BREAK SPACE}" in line:
-        hint = " Retype its spaces: one is a no-break space, as copied from a web page."
-    elif re.search("[\u201c\u201d\u2018\u2019]", line):
-        hint = " Use straight quotes, not curly ones."
-    elif re.search(r"=\s*[-$]*[\d.]*\d[,%]|=\s*\$", line):
-        hint = " Write numbers bare, as 1500 or 0.3."
+    if not found:
+        return f"is not valid TOML: {error}. Is a quote or a bracket left open?"
+    line = text.split("\n")[int(found[1]) - 1].strip()[:5000]
+    shown = re.sub(r"\s+# .*", "", line)
+    if re.search("overwrite|twice", str(error)):
+        hint = "That name is already used above. Rename or delete one of the two."
     else:
-        hint = " Text needs quotes, and true and false are in lower case." if "value" in str(error) else ""
-    return f"is not valid TOML: {error}{f', in {line[:80]!r}' if line else ''}.{hint}"
+        hint = next((hint for slip, hint in SYNTAX_HINTS.items() if re.search(slip, shown)), f"{error}.")
+    return f"line {found[1]} cannot be read: {_printable(shown[:80])}  ->  {hint}"
 
 
 def _explain(error: Mapping[str, Any]) -> str:
     place = [str(part) for part in error["loc"] if part not in ("DirectCosts", "OfferCosts", "[key]")]
     key = ".".join(place)
     if error["type"] == "extra_forbidden":
-        return f"{key} is not a key. {_mend_key(place)}"
+        return _explain_key(place)
+    if place[0] == "models" and len(place) == 2 and isinstance(error["input"], dict):
+        return f"{place[1]} belongs under [categories]. {UNCOMMENT}"
+    if place[0] == "categories" and len(place) == 2 and error["type"] == "model_type":
+        return f"under [categories], write {_key(place[1])} = {_value({'base': str(error['input'])[:40]})}."
     if error["type"] in ("missing", "too_long") and place[:2] == ["outcome", "names"]:
         return 'outcome.names should be two names, such as ["Pay", "Default"].'
     if error["type"] == "missing":
@@ -114,17 +134,29 @@ def _explain(error: Mapping[str, Any]) -> str:
     if error["type"] in ("model_type", "dict_type"):
         return f"{key} should be a table of keys, written under a line [{key}]."
     wanted = re.sub(r"^\w+ should", "should", error["msg"])
-    return f"{key} {wanted}, not {str(error['input'])[:40]!r}."
+    return f"{key} {wanted}, not {str(error['input'])[:40]!r}.{_mend_value(place, error)}"
 
 
-def _mend_key(place: list[str]) -> str:
-    name, known = place[-1], KEYS[place[0]] if len(place) > 1 else list(Lab.model_fields)
+def _mend_value(place: list[str], error: Mapping[str, Any]) -> str:
+    given, bounds = error["input"], error.get("ctx", {})
+    if 1 in (bounds.get("lt"), bounds.get("le")) and 1 < given <= 100:
+        return f" For {given:g}%, write {given / 100:g}."
+    if place[0] == "costs" and bounds.get("ge") == 0:
+        return " Write a cost as a positive number; it is subtracted for you."
+    return " Write it with no quotes, as 1500 or 0.3." if error["type"] == "float_type" else ""
+
+
+def _explain_key(place: list[str]) -> str:
+    key, name = ".".join(place), place[-1]
+    known = KEYS[place[0]] if len(place) > 1 else list(Lab.model_fields)
     if name in known:
-        return "Give either the four amounts, or offer_cost, customer_value and save_rate."
+        mend = "Give either the four amounts, or offer_cost, customer_value and save_rate."
+        return f"[costs] has amounts of two kinds. {mend}"
     if name in Lab.model_fields:
-        return f"Move {name} above the first [table] line."
-    home = next((table for table, keys in KEYS.items() if name in keys), None)
-    return f"It belongs under [{home}]." if home else suggest(name, dict.fromkeys(known))
+        return f"{key} is not a key. Move {name} above the first [table] line."
+    if home := next((table for table, keys in KEYS.items() if name in keys), None):
+        return f"{key} is not a key. It belongs under [{home}]. {UNCOMMENT}"
+    return f"{key} is not a key. {suggest(name, dict.fromkeys(known))}"
 
 
 def dump_lab(lab: Lab, folder: Path = Path(), notes: Mapping[str, list[str]] | None = None) -> str:

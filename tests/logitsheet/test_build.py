@@ -1,5 +1,6 @@
 """`logitsheet build`, from the command line to a key that verifies."""
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -52,6 +53,14 @@ def test_the_hotel_lab_builds_and_verifies(tmp_path):
     assert "no finite fit" in said  # nobody who asked for a parking space cancelled
 
 
+def test_the_lab_drafted_from_the_hotel_file_builds_and_verifies(tmp_path):
+    bookings = pd.read_csv(shared("hotel_bookings.csv.zip"), dtype=str, keep_default_na=False)
+    bookings[::150].to_csv(tmp_path / "hotel.csv", index=False)
+    said = run("new", tmp_path / "hotel.csv", "--outcome", "is_canceled", "--out", tmp_path / "hotel.toml")
+    assert "reservation_status: gives the outcome away" in said
+    assert "key.xlsx: All right" in run("build", tmp_path / "hotel.toml", "--out", tmp_path / "lab")
+
+
 @pytest.fixture
 def tiny(tmp_path):
     rows = "".join(f"{int(n % 3 == 0)},{n % 7},{n}\n" for n in range(60))
@@ -71,6 +80,23 @@ def test_not_even_force_replaces_the_original_data(tiny):
     with pytest.raises(InputError, match="which is the data"):
         run("build", tiny, "--out", tiny.parent, "--force")
     assert "unused" in (tiny.parent / "data.csv").read_text(encoding="utf-8")
+
+
+def test_not_even_force_replaces_the_lab_file_that_is_being_built(tiny):
+    draft = tiny.parent / "lab" / "lab.toml"
+    run("new", tiny.parent / "data.csv", "--outcome", "y", "--out", draft)
+    with pytest.raises(InputError, match="your own description"):
+        run("build", draft.parent, "--out", draft.parent, "--force")
+    assert "Set aside" in draft.read_text(encoding="utf-8")
+
+
+def test_a_lab_on_other_data_replaces_a_built_one_only_by_force(tiny):
+    out, other = tiny.parent / "lab", tiny.parent / "autumn.csv"
+    other.write_bytes((tiny.parent / "data.csv").read_bytes() + b"1,2,3\n")
+    run("build", tiny, "--out", out)
+    with pytest.raises(InputError, match=r"holds another lab, .* from data\.csv"):
+        run("build", tiny, "--data", other, "--out", out)
+    assert "61 cases" in run("build", tiny, "--data", other, "--out", out, "--force")
 
 
 def test_a_wrong_step_in_points_is_refused_before_anything_is_written(tiny):

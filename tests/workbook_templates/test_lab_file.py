@@ -50,6 +50,15 @@ def test_thresholds_are_the_numbers_one_would_type():
         (COSTS + 'data = "C:\\Users\\a.csv"', "write / for \\"),
         (COSTS + "title = \u201cLab\u201d", "straight quotes"),
         (COSTS + "format =\N{NO-BREAK SPACE}1", "no-break space"),
+        (COSTS + "[targets]\ncutoff = .5  # to begin", "cutoff = .5  ->  Write numbers bare"),
+        (COSTS + "cases = members", "Text needs quotes"),
+        (COSTS + 'cases = "members\n', "A quote is missing"),
+        (COSTS + "[sheets]\nlift = Yes  # gain", "Write true or false"),
+        (COSTS + 'my model = "x"', "A name has no spaces"),
+        (COSTS + 'names = ["Stays" "Quits"]', "Put a comma"),
+        (COSTS + 'title = "a"\ntitle = "b"\n', "already used above"),
+        (COSTS + "split = { test = 20 }", "For 20%, write 0.2."),
+        (COSTS + 'categories = { x = "West" }', 'write x = { base = "West" }'),
         (COSTS + "grid = { step = 0.00001 }", "grid should rise from start to stop in 3 to 1,001"),
         (COSTS + "targets = { budget = 2.5 }", "a share under 1, or a whole number"),
         (COSTS + 'split = { column = "part", seed = 1 }', "not both"),
@@ -62,6 +71,11 @@ def test_thresholds_are_the_numbers_one_would_type():
 def test_a_fault_is_named_with_its_mend(text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         parse_lab(LEAST + text)
+
+
+def test_a_category_under_a_heading_that_is_still_a_comment():
+    with pytest.raises(InputError, match=r"x belongs under \[categories\]"):
+        parse_lab(f'outcome.column = "y"\n{COSTS}[models]\na = "x"\n# [categories]\nx = {{ base = "W" }}')
 
 
 @pytest.mark.parametrize("models", ['"my model" = "x"', 'a = "x", A = "x"', ""])
