@@ -46,7 +46,12 @@ class Draft:
             line for why in self.reasons for line in textwrap.wrap(f"- {why}", 100, subsequent_indent="  ")
         ]
         notes = {
-            "models": [*(["Set aside:"] if aside else []), *aside, *self.cautions],
+            "models": [
+                "For another model, add a line like the one above, with a name of its own.",
+                *(["Set aside:"] if aside else []),
+                *aside,
+                *self.cautions,
+            ],
             "categories": ["[categories]", 'region = { base = "West" }'],
             "costs": ["These amounts are placeholders: put in your own."],
             "split": ["[split]", "test = 0.2", "seed = 0"],

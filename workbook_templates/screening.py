@@ -8,6 +8,9 @@ import numpy as np
 from core.arrays import Bools
 from core.counting import Ranking
 from core.design import Category, Column, Numeric
+from workbook_templates.dataset import as_category
+from workbook_templates.numerals import matching
+from workbook_templates.table_files import Text
 from workbook_templates.tables import MixedColumnError, Table
 from xl_addin.levels import fold
 from xl_addin.terms import Term
@@ -58,12 +61,14 @@ def screen(table: Table, outcome: Category) -> Screening:
             result.aside[name] = "heads more than one column; rename them to use them"
             continue
         try:
-            column, mixed = table.column(index), False
+            column, as_levels = table.column(index), False
         except MixedColumnError as error:
             if error.share < STRAY_SHARE:
                 result.aside[name] = f"has a stray cell. {error}"
                 continue
-            column, mixed = table.category(index), True
+            column, as_levels = table.category(index), True
+        if isinstance(column, Numeric) and _is_code(column, table.cells[index]):
+            column, as_levels = as_category(column), True
         column = column if known.all() else column.take(known)
         if reason := _unusable(column, y):
             result.aside[name] = reason
@@ -73,7 +78,7 @@ def screen(table: Table, outcome: Category) -> Screening:
         if auc >= GIVEAWAY_AUC or _only_for_one_class(column, y):
             result.aside[name] = f"gives the outcome away (alone, its AUC is {auc:.2f})"
         else:
-            result.kept.append(Candidate(column, Term(name, mixed), auc))
+            result.kept.append(Candidate(column, Term(name, as_levels), auc))
     return result
 
 
@@ -92,6 +97,14 @@ def _unusable(column: Column, y: Bools) -> str | None:
     if isinstance(column, Category) and distinct > min(MAX_LEVELS, max(rows // 5, 2)):
         return f"has {distinct:,} levels, too many for a category; group them to use it"
     return None
+
+
+def _is_code(column: Numeric, cells: Text) -> bool:
+    """A few whole numbers that only label things: told by a name such as store_id, or a leading zero."""
+    values = np.unique(column.values[~column.blank])
+    if not 2 < len(values) <= MAX_LEVELS or (values != values.round()).any():
+        return False
+    return bool(ID_NAME.search(column.name) or matching(cells, r"^0\d+$").any())
 
 
 def _is_id(column: Column, distinct: int, rows: int) -> bool:

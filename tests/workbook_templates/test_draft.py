@@ -61,6 +61,16 @@ def test_honest_columns_that_resemble_those_are_kept(draft):
     assert draft(columns).lab.models == {"base": "salary + paid + C(kids) + `a + b`"}
 
 
+def test_numbers_that_are_codes_become_categories(draft):
+    columns = {
+        "area": RANDOM.choice(["02134", "02139", "10001"], ROWS),
+        "store_id": RANDOM.randint(1, 5, ROWS),
+    }
+    assert draft(columns | {"kids": columns["store_id"]}).lab.models == {
+        "base": "C(area) + C(store_id) + kids"
+    }
+
+
 def test_a_wide_table_keeps_its_best_columns_within_linests_limit(draft):
     result = draft({f"noise{i}": RANDOM.randn(ROWS) for i in range(90)} | {"x": SIGNAL})
     terms = term_names(result.dataset.models["base"])
