@@ -70,9 +70,20 @@ def verify(
     book = open_book(Path(path))
     if lab and lab.data and dataset is None:
         dataset = load_dataset(lab)
-    if lab and dataset and lab.variants.secret and (manifest := read_manifest(book)) and manifest.student:
-        lab, dataset = personal(lab, dataset, manifest.student)
+    if lab and dataset and (manifest := read_manifest(book)):
+        _refuse_other_lab(book, manifest, lab)
+        if manifest.student:
+            lab, dataset = personal(lab, dataset, manifest.student)
     return verify_book(book, lab, dataset, Named(outcome, score, predictors), tuning)
+
+
+def _refuse_other_lab(book: Book, manifest: Manifest, lab: Lab) -> None:
+    """Against the wrong lab.toml, right answers would be reported as mistakes."""
+    mend = "Give --lab the lab.toml in the folder that build wrote, or leave --lab out."
+    if manifest.title != lab.title and same_name(manifest.outcome) != same_name(lab.outcome.column):
+        raise InputError(f"{book.name} belongs to the lab {manifest.title!r}, not {lab.title!r}. {mend}")
+    if manifest.student and not lab.variants.secret:
+        raise InputError(f"{book.name} is a personal workbook, and this lab has none. {mend}")
 
 
 @np.errstate(all="ignore")  # wrong workbooks divide by zero and overflow

@@ -179,17 +179,27 @@ def conclusion(comparison: Comparison) -> str:
     degree = 0 if not differing and not comparison.differing_at_best else 1 if small else 2
     if comparison.kind == "ols":
         effect = ("did not change", "barely changed", "changed")[degree]
-        return f"The OLS shortcut {effect} the decision: {facts}."
+        return f"The OLS shortcut {effect} the decision: {facts}.{_own_choice(comparison)}"
     likeness = ("the same decisions as", "nearly the same decisions as", "other decisions than")[degree]
     return f"The workbook makes {likeness} statsmodels' logit: {facts}."
 
 
 def _money_facts(comparison: Comparison, ours: Money, logit: Money) -> str:
     unit = ", ".join(filter(None, ["test rows" if comparison.test_rows else "in-sample", comparison.unit]))
+    whose = "the OLS scores'" if comparison.kind == "ols" else "the workbook's"
     return (
-        f"the workbook's best threshold, {threshold(ours.best_threshold)}, nets {amount(_judged(ours))} "
+        f"{whose} best threshold, {threshold(ours.best_threshold)}, nets {amount(_judged(ours))} "
         f"against {amount(_judged(logit))} at the logit's {threshold(logit.best_threshold)} ({unit})"
     )
+
+
+def _own_choice(comparison: Comparison) -> str:
+    """A Profit sheet decides from the logit, so the OLS optimum need not be the workbook's last word."""
+    tuned, ols = comparison.tuning, comparison.workbook.money
+    if not (tuned and ols) or math.isclose(tuned.workbook.threshold, ols.best_threshold):
+        return ""
+    chosen = tuned.workbook
+    return f" The workbook's final choice is {threshold(chosen.threshold)}, which nets {amount(chosen.net)}."
 
 
 def _judged(money: Money) -> float:

@@ -87,7 +87,7 @@ def _inputs(sheet: Sheet, helper: Sheet, lesson: Lesson) -> None:
     sheet.heading("Change these")
     start = Cell(Formula("=Cutoff"), "0.00#", "input", "Explorer_Threshold", Limits(-10, 10))
     sheet.line(
-        "Threshold", start, note="These start from the Inputs sheet. Type over them: no answer changes."
+        "Threshold", start, note="All but Budget start from Inputs. Type over them: no answer changes."
     )
     if isinstance(lesson.lab.costs, OfferCosts):
         follower("Cost of an offer", "Offer_Cost", AMOUNT, Limits(), "Paid for everyone who is contacted.")
