@@ -110,6 +110,10 @@ class Book:
         """The first cell's formula, with its `=`, as the file stores it."""
         return self._formulas_of(area.sheet).text(area.at(0))
 
+    def is_array_formula(self, area: Area) -> bool:
+        """Entered with Ctrl+Shift+Enter, or by an Excel that needs none."""
+        return self._formulas_of(area.sheet).is_array(area.at(0))
+
     def has_formula(self, area: Area) -> Bools:
         """Flat, like `cells`."""
         return self._formulas_of(area.sheet).mask(area).ravel()

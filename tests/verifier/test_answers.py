@@ -1,11 +1,12 @@
 """Each slip is typed into a key as a formula, and everything that depends on it is calculated again."""
 
 import functools
+import re
 from dataclasses import replace
 
 import pytest
 
-from tests.support.editing import Opened
+from tests.support.editing import PLAIN, Opened, small
 from tests.support.retyping import retyped, swap
 from verifier.verify import verify
 from workbook_templates.dataset import load_dataset
@@ -72,6 +73,13 @@ LAB10_SLIPS = [
         "comparison_demographics",
         "Subtract",
     ),
+    (
+        "Optimal_Threshold",
+        lambda _, formula: replace(formula, array=False, result=0),  # as Excel 2016 would calculate it
+        "not-array",
+        "optimum",
+        "Ctrl+Shift+Enter",
+    ),
     ("Target_Threshold", "=0", "optimum-min", "recall_target", "lowest"),
     (
         "Target_Precision",
@@ -137,6 +145,18 @@ def test_statistics_may_be_typed_as_they_show(verified):
     }
     assert found(verified(shown)) == []
     assert found(verified({"Model_Errors": lambda row, _: float(f"{fit.se[row]:.1f}")})) != []
+
+
+def test_the_handouts_strip_formula_is_right_down_to_the_last_row(tmp_path):
+    def by_average(_, formula):
+        return replace(formula, text=re.sub(r"\((\w+)\+(\w+)\)/2", r"AVERAGE(\1:\2)", formula.text))
+
+    short = Lesson(*small("lab10", 600, grid={"stop": 0.5, "step": 0.05}, sheets=PLAIN))
+    path = retyped(short, {"ThresholdTable.Area": by_average}, tmp_path / "book.xlsx")
+    book = Opened(path, values=True)
+    fpr, tpr, area = (book["ThresholdTable", column][-1] for column in ("FPR", "TPR", "Area"))
+    assert area == pytest.approx(fpr * tpr) and area > 0
+    assert (book["Check_auc"], found(verify(path))) == ("✓ Looks right", [])
 
 
 def test_sorting_the_threshold_table_is_one_finding(verified):

@@ -35,6 +35,9 @@ class Formulas:
             return self._shared(attributes, cell) if not text and b'"shared"' in attributes else f"={text}"
         return next((text for area, text in self._arrays if area.overlaps(cell)), None)
 
+    def is_array(self, cell: Area) -> bool:
+        return any(area.overlaps(cell) for area, _ in self._arrays)
+
     def mask(self, area: Area) -> Bools:
         """Which cells hold a formula, as rows by columns."""
         mask = np.zeros((area.height, area.width), dtype=bool)

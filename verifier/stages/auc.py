@@ -144,8 +144,9 @@ def _end_rows(strips: Floats, shift: int, curve: Curve) -> list[Floats]:
 def _auc_cell(audit: Audit, work: Work, curve: Curve, cell: Area, sure: bool) -> Strips:
     step, totals = work.step("auc"), curve.totals()
     accepted = [*totals, _exact(audit, work.scores)]
-    if curve.falls and audit.parts.layout != "generated":  # the handout's formula, filled to the last row
-        accepted.append(totals[-1] + curve.x[-1] * curve.y[-1])
+    if curve.falls:  # the handout's formula, filled to the last row, where AVERAGE skips the empty cell
+        corner = curve.x[-1] * curve.y[-1]
+        accepted += [totals[-1] + corner, totals[0] + corner / 2]
     if audit.is_wrong(step) or _follows_a_slip(audit, work):
         accepted += _sums_of(work.own["area"], curve) if "area" in work.own else []
         accepted += [abs(total) for total in accepted]

@@ -1,5 +1,6 @@
 """Comparing cells with what they should hold, and finding the cause of a difference."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -101,7 +102,9 @@ def judge(case: Compared, causes: Causes[Compared] | None = None) -> Floats | No
         accept(case)
     elif case.audit.found("stale-values") and case.audit.stale(case.cell, case.right[case.first]):
         case.audit.mark(case.step, "not checked")
-    elif not (causes and causes.report(case, case.audit, case.cell, case.step, case.key)):
+    elif not any(
+        known and known.report(case, case.audit, case.cell, case.step, case.key) for known in (ENTRY, causes)
+    ):
         explain(case)
     if np.isnan(case.held[case.wrong]).any():
         case.audit.errors.update(error for _, error in case.audit.book.errors(case.area))
@@ -137,6 +140,18 @@ def explain(case: Mismatch) -> None:
         explain_cell(
             Oddity(audit, case.cell, case.what, case.basis, right, bool(is_typed), others), case.step
         )
+
+
+ENTRY = Causes[Mismatch]()  # tried first, since what these give can pass for another mistake
+
+
+@ENTRY.add("not-array")
+def plain_enter(case: Mismatch) -> Verdict:
+    book = case.audit.book
+    tests_a_column = re.search(r"(MAX|MIN)\(IF\([^,(]*(\w\[\w|:)", book.formula(case.cell) or "", re.I)
+    if tests_a_column and not book.is_array_formula(case.cell):
+        return "Its IF looks at one row only. Edit the formula, and finish with Ctrl+Shift+Enter."
+    return None
 
 
 ANY_COLUMN = Causes[Mismatch]()

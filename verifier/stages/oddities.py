@@ -70,6 +70,8 @@ def an_error(case: Oddity) -> Verdict:
 
 @ANY_CELL.add("text-numbers")
 def text_for_a_number(case: Oddity) -> Verdict:
+    if isinstance(case.value, str) and case.value.startswith("="):
+        return f"That is a formula's text, so it is not worked out.{case.more} Clear the cell and type it."
     if isinstance(case.value, str):
         return (
             f"That is text, and the {case.what} should be a number.{case.more} Take off any quotes or TEXT()."

@@ -26,7 +26,8 @@ def add(book: Book, lesson: Lesson) -> None:
     sheet.text(
         "Go through the exercises in order, and fill in each marked cell with a formula. Refer to inputs and "
         "earlier answers by name, such as Cutoff, so that everything follows when one of them changes. "
-        "The charts draw themselves as you go. You need no add-in."
+        "The charts draw themselves as you go. You need no add-in"
+        + (", but for the Add-in sheet." if lesson.manifest.addin else ".")
     )
     sheet.text(
         "A few formulas must be finished with Ctrl+Shift+Enter, in place of Enter. In Microsoft 365 and on "
