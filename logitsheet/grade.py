@@ -69,6 +69,8 @@ def grade(
     if export:
         sent = f"{outcome.sent_to_canvas:,} of the marks, out of {gradebook.figure(export.points)}"
         print(f"Import {out / NAME} into Canvas: it puts {sent}, under {export.assignment}.")
+        if held := len(outcome.summary.scores) - outcome.sent_to_canvas:
+            print(f"It leaves out {held:,} more. The notes in {gradebook.NAME} say why.")
     for path in outcome.set_aside:
         print(f"Kept the earlier version as {path}.")
 

@@ -10,7 +10,7 @@ from typing import IO
 from core.errors import InputError
 from verifier.figures import Comparison
 from verifier.grading import canvas, gradebook, pages
-from verifier.grading.checking import Checked, Checker
+from verifier.grading.checking import OTHER_WORK, WRONG_LAB, Checked, Checker
 from verifier.grading.entries import Attempt, Edits
 from verifier.grading.folder import Folder
 from verifier.grading.matching import Directory, make_entries
@@ -46,7 +46,7 @@ class Outcome:
 
 
 def grade_class(source: Path, lab: Lab, out: Path, options: Options, progress: Progress) -> Outcome:
-    """All that can be refused is refused before the long part begins."""
+    """All that can be known to be wrong is refused before the long part begins."""
     if out.resolve() == source.resolve():
         raise InputError(f"{out} holds the submissions. Give --out a folder of its own.")
     dataset = load_dataset(lab)
@@ -64,6 +64,7 @@ def grade_class(source: Path, lab: Lab, out: Path, options: Options, progress: P
             light = replace(checked, result=replace(checked.result, comparison=None, located={}, titles={}))
             reasons = rubric.reasons(checked.result, checked.effort) if checked.result.error is None else {}
             attempts.append(Attempt(upload, light, reasons))
+        _refuse_wrong_lab(attempts, lab)
         entries = make_entries(
             sorted(attempts, key=lambda a: (a.upload.name, a.upload.place)), directory, rubric
         )
@@ -78,6 +79,20 @@ def _rubric(lab: Lab, dataset: Dataset) -> Rubric:
     if not rubric.out_of:
         raise InputError("[points] gives every step 0, so there is nothing to mark.")
     return rubric
+
+
+def _refuse_wrong_lab(attempts: list[Attempt], lab: Lab) -> None:
+    """If nothing can be marked because it is all of another lab, the slip is the instructor's."""
+    strangers = [
+        attempt.upload.name
+        for attempt in attempts
+        if (attempt.result.error or "").endswith((WRONG_LAB.format(""), OTHER_WORK.format("")))
+    ]
+    if strangers and not any(attempt.reasons for attempt in attempts):
+        raise InputError(
+            f"Nothing was marked or changed: workbooks such as {strangers[0]!r} were not built with this "
+            f"lab.toml ({lab.title}). Give --lab the one in the folder that build wrote."
+        )
 
 
 def _edits(folder: Folder, rubric: Rubric, force: bool) -> dict[str, Edits]:

@@ -46,7 +46,10 @@ def settle(entries: list[Entry], edits: dict[str, Edits], before: dict[str, Cell
         entry.score = _score(entry, rubric)
         old = before.get(entry.student.id, {})
         if (typed.override or typed.marks) and old.get("marked", entry.file) != entry.file:
-            entry.notes.append(f"Your marks were given for {old['marked'] or 'no file'}, and still stand.")
+            when = f"for {old['marked']}" if old["marked"] else "before any file came in"
+            entry.notes.append(f"Your marks were given {when}, and still stand.")
+        if (entry.score or 0) > rubric.out_of + 0.005:
+            entry.notes.append(f"Your marks come to more than the full {figure(rubric.out_of)}.")
         if old.get("file") and not entry.file:
             entry.notes.append(f"The last run marked {old['file']}, which is not among these files.")
 

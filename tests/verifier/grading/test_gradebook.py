@@ -15,6 +15,12 @@ def marked(course):
     return course
 
 
+def test_a_score_above_full_marks_stands_with_a_note(marked):
+    marked.edit({"1001": {"override": str(STEPS + 3)}})
+    row = marked.grade()["1001"]
+    assert row["score"] == str(STEPS + 3) and "more than the full" in row["notes"]
+
+
 def test_a_rerun_changes_no_byte(marked):
     before = {path: path.read_bytes() for path in marked.out.rglob("*.*")}
     marked.grade()

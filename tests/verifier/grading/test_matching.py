@@ -1,6 +1,7 @@
 import pytest
 
 from benchmarks.classroom import SLIPS, worked
+from core.errors import InputError
 from tests.support.classes import ANN, BOB, CAT, STEPS, work
 from tests.support.editing import COARSE, PLAIN, small
 from verifier.grading.matching import Directory
@@ -92,6 +93,15 @@ def test_with_no_roster_files_that_only_look_related_stay_apart(open_course):
         open_course.send(f"{name}.xlsx", work(None))
     grades = open_course.grade()
     assert {student: row["score"] for student, row in grades.items()} == dict.fromkeys(names, FULL)
+
+
+def test_the_wrong_lab_for_a_whole_class_is_refused_and_writes_nothing(open_course):
+    other = worked(*small("churn", 300, grid=COARSE, sheets=PLAIN), None)
+    open_course.send("abaraann_1001_5_lab.xlsx", other)
+    open_course.send("böllbob_1002_7_lab.xlsx", b"junk")
+    with pytest.raises(InputError, match=r"not built with this lab\.toml"):
+        open_course.grade()
+    assert not open_course.out.exists()
 
 
 def test_work_on_other_data_has_no_score_and_displaces_nothing(course):

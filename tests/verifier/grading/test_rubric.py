@@ -88,6 +88,7 @@ def test_a_personal_workbook_is_not_marked_by_a_lab_that_lacks_the_secret(open_c
     variants = lab.variants.model_copy(update={"secret": None})
     write_folder(open_course.lab, stored_files(lab.model_copy(update={"variants": variants}), dataset))
     open_course.send("ann.xlsx", worked(lab, dataset, ANN.id))
+    open_course.send("bob.xlsx", work(None))
     row = open_course.grade()["ann"]
     assert row["score"] == "" and "the lab.toml that was built with it" in row["notes"]
 
