@@ -55,7 +55,13 @@ def write_folder(
 ) -> None:
     """Files that an earlier build wrote, and that nobody has changed since, are replaced without `force`."""
     record = _read_record(folder)
-    refuse_overwrite([folder / name for name in files if record.get(name) != _checksum(folder / name)], force)
+    changed = [folder / name for name in files if record.get(name) != _checksum(folder / name)]
+    if not force and (edited := [path for path in changed if path.name in record and path.is_file()]):
+        raise InputError(
+            f"{edited[0]} has been changed since it was built. Choose another --out; or add --force, "
+            "which loses those changes."
+        )
+    refuse_overwrite(changed, force)
     slow = [name for name, file in files.items() if callable(file)]
     with replacing_all([folder / name for name in [*files, RECORD]]) as drafts:
         for draft, (name, file) in zip(drafts, files.items(), strict=False):

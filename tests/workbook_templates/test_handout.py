@@ -13,7 +13,7 @@ def test_untouched_output_is_replaced_but_a_worked_in_file_needs_force(tmp_path)
     write_folder(tmp_path, {"a.xlsx": b"second", "b.xlsx": lambda progress: b"second"})
     (tmp_path / "b.xlsx").write_bytes(b"my work")
     before = contents(tmp_path)
-    with pytest.raises(InputError, match=r"b\.xlsx already exists"):
+    with pytest.raises(InputError, match=r"b\.xlsx has been changed since it was built"):
         write_folder(tmp_path, {"a.xlsx": b"third", "b.xlsx": b"third"})
     assert contents(tmp_path) == before and before["a.xlsx"] == b"second"
     write_folder(tmp_path, {"b.xlsx": b"third"}, force=True)
