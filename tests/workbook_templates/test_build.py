@@ -188,3 +188,15 @@ def test_the_manual_lists_every_step_and_only_real_names():
     assert {word for word in manual if word[0].isupper() and "_" in word} <= names
     for step in lesson.steps:
         assert {step.kind, *(a.ref.removesuffix("_demographics") for a in step.answers)} <= manual
+
+
+def test_a_smaller_second_model_in_large_units_reads_naturally():
+    lab = load_lab("lab10")
+    models = {"base": "credit_limit + pay_this_month", "lean": "credit_limit"}
+    lab = lab.model_copy(update={"models": models})
+    dataset = load_dataset(lab).take(slice(300))
+    dataset.models["base"][0].values[:] *= 1000
+    book = describe(Lesson(lab, dataset), key=True)
+    questions = " ".join(str(cell.content) for cell in book["Questions"].cells.values())
+    assert "the columns that it leaves out" in questions and "new terms" not in questions
+    assert "0.000000" in {cell.format for cell in book["Exercise 1"].cells.values()}

@@ -38,6 +38,7 @@ def _questions(sheet: Sheet, lesson: Lesson) -> None:
     book, first, later = sheet.book, lesson.base.model.name, lesson.models[1:]
     model = later[0].model
     new = [place for place, term in enumerate(model.columns, 1) if term not in lesson.base.model.columns]
+    asked = new or range(1, len(model.columns) + 1)  # a second model may only leave terms out
     which = literal(f"In the {model.name} model. ") + "&" if later[1:] else ""
 
     def moved(metric: str) -> str:
@@ -48,9 +49,9 @@ def _questions(sheet: Sheet, lesson: Lesson) -> None:
         sheet,
         2,
         (
-            "Which of the new terms are significant at 5%? What does that tell you?",
+            f"Which of {'the new' if new else 'its'} terms are significant at 5%? What does that tell you?",
             guidance(
-                which + significant(book, model.suffix, new), "Reads each dummy against its base level."
+                which + significant(book, model.suffix, asked), "Reads each dummy against its base level."
             ),
         ),
         (
@@ -70,7 +71,8 @@ def _questions(sheet: Sheet, lesson: Lesson) -> None:
             ),
         ),
         (
-            "Are the extra columns worth collecting and using? Think of cost, privacy, fairness and the law.",
+            f"Are the {'extra columns' if new else 'columns that it leaves out'} worth collecting and using? "
+            "Think of cost, privacy, fairness and the law.",
             "Sets the gain against the cost of collecting the data, and asks whether deciding on personal "
             "traits is fair, or even lawful.",
         ),

@@ -61,7 +61,9 @@ def estimate_format(regression: Regression) -> str:
     """Goes by the scale of the predictors, since going by the coefficients would hint at them."""
     spread = regression.x.std(axis=0)
     offset = np.abs(regression.x.mean(axis=0) / spread).max()
-    return ESTIMATE if spread.min() > 1e-4 and spread.max() < 200 and offset < 1e4 else "0.000E+00"
+    more = int(np.searchsorted([200, 2_000, 20_000, 200_000], spread.max()))  # large units give small slopes
+    fits = spread.min() > 10.0 ** (more - 4) and offset < 10.0 ** (4 - more) and more < 4
+    return ESTIMATE + "0" * more if fits else "0.000E+00"
 
 
 def _add_linest(sheet: Sheet, lesson: Lesson, regression: Regression) -> None:
