@@ -293,6 +293,10 @@ def open_book(path: Path, name: str | None = None) -> Book:
 
 def read_book(name: str, data: bytes) -> Book:
     """`open_book`, for a file that is in memory."""
+    if name.lower().endswith((".csv", ".tsv", ".txt")):
+        raise UnreadableError(
+            f"Cannot read {name}: it is a text file, not a workbook. Save the work as .xlsx."
+        )
     book = Book(name, data)
     if cell := book.first_without_result():
         if fresh := book.recalculated(quick=False):

@@ -218,3 +218,9 @@ def test_random_damage_is_read_or_refused(path):
         except UnreadableError:
             refused += 1
     assert 0 < refused < len(parts) * 20
+
+
+def test_a_csv_is_not_called_damaged(tmp_path):
+    (tmp_path / "data.CSV").write_text("y,score\n1,0.5\n", encoding="utf-8")
+    with pytest.raises(UnreadableError, match="text file, not a workbook"):
+        open_book(tmp_path / "data.CSV")
