@@ -24,7 +24,7 @@ def head_start(basis: Basis, null: Floats, settled: float) -> Floats:
     step = inverse @ slope
     for _ in range(STEPS):
         if np.abs(step).sum() < settled:
-            return beta + step
+            return np.asarray(beta + step)
         new_slope = _slope(z, beta + step)
         change = slope - new_slope
         bend, promise = step @ change, step @ slope
