@@ -3,6 +3,7 @@
 import contextlib
 import threading
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -31,6 +32,8 @@ class Race:
         """The table row: the best of `repeats` turns each, against the fastest peer."""
         with peak_memory() as peak:
             ours = self.seconds(self.ours)
+        if ours < 1 and not self.self_timed:
+            peak[0] = max(peak[0], allocated(self.ours))
         theirs = dict.fromkeys(self.peers, float("inf"))
         for turn in range(self.repeats):
             if turn:
@@ -51,6 +54,16 @@ HEADER = ["Job", "Size", "Time", "Peak MB", "Fastest peer", "Its time", "Ratio",
 
 def duration(seconds):
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.2f} s"
+
+
+def allocated(job):
+    """The most bytes that Python and numpy hold for the job. Resident memory misses what is reused."""
+    tracemalloc.start()
+    try:
+        job()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def resident():

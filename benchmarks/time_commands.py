@@ -1,11 +1,18 @@
-"""Whole commands on the sample lab, start-up included."""
+"""Whole commands, start-up included."""
 
 import subprocess
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
+
+import pandas as pd
 
 from benchmarks.race import Race
+from benchmarks.time_build import HOTEL
+from tests.support.needs import DATA
+from workbook_templates.lab_file import dump_lab
+from workbook_templates.synthetic import receivables
 
 FULL = "29,881 rows"
 COMMANDS = [
@@ -28,3 +35,15 @@ def races():
         yield Race("`--help`", "", python(folder, "-m", "logitsheet", "--help"), usual, repeats=3)
         for command, size in COMMANDS:
             yield Race(f"`{command}`", size, python(folder, "-m", "logitsheet", *command.split()), repeats=2)
+        build = partial(python, folder, "-m", "logitsheet", "build", "--force", "--out", "large")
+        for rows in 100_000, 300_000:
+            pd.DataFrame(receivables(rows)).to_csv(Path(folder, "large.csv"), index=False)
+            yield Race("`build --data`", f"{rows:,} rows", build("--data", "large.csv"), repeats=1)
+        if (hotels := DATA / "hotel_bookings.csv.zip").exists():
+            Path(folder, "hotel.toml").write_text(dump_lab(HOTEL, Path(folder)), encoding="utf-8")
+            yield Race(
+                "`build hotel.toml`",
+                "119,390 rows, 10 terms",
+                build("hotel.toml", "--data", hotels),
+                repeats=1,
+            )

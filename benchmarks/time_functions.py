@@ -23,7 +23,8 @@ def races():
 
 
 def race(function, rows, arguments, peer, goal=2, shape="6 numbers", note="", repeats=5):
-    size = f"{rows:,} rows" + (f", {shape}" if any(cells(rows, shape)["X"] is a for a in arguments) else "")
+    takes_x = any(argument is cells(rows, shape)["X"] for argument in arguments)
+    size = f"{rows:,} rows" + f", {shape}" * takes_x
     peers = {peer.__doc__: partial(peer, *arguments)}
     job, repeats = f"`{function.__name__}`{note}", min(repeats, 2) if rows > 100_000 else repeats
     return Race(job, size, partial(answered, function, arguments), peers, goal, repeats)
