@@ -16,6 +16,7 @@ from core.firth import firth_fit
 from core.fit import Fit, logistic
 from core.head_start import head_start
 from core.newton import Point, at_top, climb, likelihood
+from core.plateau import cross_plateau
 from core.separation import refuse_if_separated, separation
 
 SETTLED = 2e-6  # errors are then right to about 1e-7, and coefficients to 1e-12
@@ -78,10 +79,12 @@ def signed_basis(x: Floats, y: Bools) -> Basis:
 def _maximum(x: Floats, y: Bools, names: Sequence[str], basis: Basis, start: Floats) -> Point:
     start = head_start(basis, start, SETTLED)
     for point in climb(partial(likelihood, basis.z), start, SETTLED, steps=200):
-        if not np.vdot(point.root, basis.gram @ point.root) < FLAT * len(start):
+        flatness = np.vdot(point.root, basis.gram @ point.root)
+        if not flatness < FLAT * len(start):
             refuse_if_separated(x, y, names, basis, point)
-    if not at_top(point):
+    top = None if not at_top(point) else point if flatness < FLAT**2 else cross_plateau(basis.z, point)
+    if top is None:
         raise separation("the predictors separate the outcomes to within rounding", names)
-    if not np.isfinite(basis.coefficients(point.beta)).all():
+    if not np.isfinite(basis.coefficients(top.beta)).all():
         raise InputError("The predictors hold numbers too small to compute with. Use smaller units.")
-    return point
+    return top

@@ -11,13 +11,13 @@ from scipy.special import expit, log_expit
 from core.errors import SeparationError
 from core.logit import fit_logit
 from tests.support.cells import T8_X, T8_Y
-from tests.support.problems import verdicts
+from tests.support.problems import problem, verdict, verdicts
 
 X8 = np.array(T8_X, float)[:, None]
 
 
 def test_awkward_problems_agree_with_statsmodels_and_a_linear_program():
-    tally = Counter(verdict for _, _, verdict in verdicts(180, seed=1))
+    tally = Counter(outcome for _, _, outcome in verdicts(180, seed=1))
     assert set(tally) == {"fitted", "refused"}
     assert tally["refused"] > 20
 
@@ -79,3 +79,14 @@ def test_equal_rows_get_equal_scores():
     rng = np.random.default_rng(2)
     fit = fit_logit(rng.normal(size=(200, 9)), rng.random(200) < 0.4)
     assert len(set(fit.predict(np.tile(rng.normal(size=9), (1003, 1))))) == 1
+
+
+@pytest.mark.parametrize("number", [1518, 1779])
+def test_a_level_whose_rows_are_all_but_certain_is_fitted_to_the_end(number):
+    assert verdict(*problem(2027, number)[1:]).startswith("fitted")
+
+
+def test_a_coefficient_that_rests_on_two_far_rows_balances_them():
+    x = np.column_stack([[*T8_X, 60, -20], [1] * 8 + [0, 0]])
+    fit = fit_logit(x, [*T8_Y, 1, 0])
+    assert_allclose(fit.coef[:2], [-20 * math.log(9), math.log(9)], rtol=1e-9)

@@ -3,10 +3,12 @@
 `python -m tests.support.problems [COUNT] [SEED]` runs many and prints the tally.
 """
 
+import contextlib
 import sys
 import warnings
 from collections import Counter
 
+import mpmath
 import numpy as np
 import statsmodels.api as sm
 from scipy.optimize import linprog
@@ -143,7 +145,7 @@ def agrees(ours, theirs, kept, unscale, back):
 
 
 def verdict(x, y):
-    """What happened: "fitted" and "refused" are right, and anything else is a fault."""
+    """What happened: a fit or a plain "refused" is right, and anything else is a fault."""
     z, *way_back = orthonormal(x)
     ols = sm.OLS(y * 1.0, z).fit()
     if ols.ssr > 1e-12 and not agrees(fit_ols(x, y), ols, *way_back):
@@ -160,13 +162,31 @@ def verdict(x, y):
         return "refused" if separated(z, y) else "refused a finite fit"
     if separated(z, y):
         return "missed separation"
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), contextlib.suppress(np.linalg.LinAlgError):
         warnings.simplefilter("ignore")
         # statsmodels' undamped steps fail from a cold start on steep data, so it starts short of our answer.
         # The likelihood has one maximum, so where it starts cannot change where it ends.
         near = 0.97 * np.linalg.lstsq(z, ours.linear(x))[0]
-        theirs = sm.Logit(y, z).fit(near, disp=0, tol=1e-10, maxiter=60, ridge_factor=0)
-    return "fitted" if agrees(ours, theirs, *way_back) else "wrong logit"
+        if agrees(ours, sm.Logit(y, z).fit(near, disp=0, tol=1e-10, maxiter=60, ridge_factor=0), *way_back):
+            return "fitted"
+    return "fitted, by long arithmetic" if agrees_in_long_arithmetic(ours, x, y) else "wrong logit"
+
+
+@mpmath.workdps(300)
+def agrees_in_long_arithmetic(ours, x, y):
+    """The judge where statsmodels runs out of digits: a few Newton steps in 300 of them."""
+    rows = [mpmath.matrix([1, *row]) for row in x[:, ours.kept[1:]].tolist()]
+    coef = mpmath.matrix(ours.coef[ours.kept].tolist())
+    for _ in range(3):
+        slope, curvature = coef * 0, mpmath.zeros(len(coef))
+        for row, outcome in zip(rows, y.tolist(), strict=True):
+            p = 1 / (1 + mpmath.exp(-mpmath.fdot(row, coef)))
+            slope, curvature = slope + row * (outcome - p), curvature + row * row.T * (p - p * p)
+        covariance = curvature**-1
+        coef += covariance * slope
+    se = np.array([float(covariance[at, at] ** 0.5) for at in range(len(coef))])
+    gaps = np.r_[ours.coef[ours.kept] - np.array(coef.T.tolist()[0], float), ours.se[ours.kept] - se]
+    return np.abs(gaps / np.r_[se, se]).max() < TOLERANCE
 
 
 def verdicts(count, seed):
@@ -179,6 +199,6 @@ if __name__ == "__main__":
     tally = Counter()
     for number, kind, outcome in verdicts(*map(int, [*sys.argv[1:], *["2000", "0"][len(sys.argv) - 1 :]])):
         tally[outcome] += 1
-        if outcome not in ("fitted", "refused"):
+        if outcome != "refused" and not outcome.startswith("fitted"):
             print(f"problem {number} ({kind}): {outcome}")
     print(dict(tally))
