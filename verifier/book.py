@@ -21,6 +21,7 @@ from verifier.files.package import Chart, Package, PartError, Table, open_archiv
 from verifier.files.recalculate import recalculate
 from verifier.files.values import Cell, Sheet, load_values, to_numbers
 from verifier.refs import LAST_COLUMN, LAST_ROW, Area, RefError, TableRef, parse_area, parse_table_ref
+from xl_addin.levels import fold
 
 __all__ = [
     "Book",
@@ -265,8 +266,8 @@ class Book:
 
 
 def _choose(wanted: str, names: Iterable[str], kind: str, owner: str) -> str:
-    folded = {name.strip().casefold(): name for name in names}
-    key = wanted.strip().casefold()
+    folded = {fold(name): name for name in names}
+    key = fold(wanted)
     if key in folded:
         return folded[key]
     nearest = get_close_matches(key, folded, n=1, cutoff=0)

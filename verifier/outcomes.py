@@ -6,9 +6,10 @@ import numpy as np
 
 from core.arrays import Floats
 from verifier.book import Cell, CellError, to_numbers
+from xl_addin.cells import ANSWERS
 from xl_addin.levels import fold
 
-SPELLINGS = {"0": 0, "1": 1, "no": 0, "yes": 1, "false": 0, "true": 1}
+SPELLINGS = {"0": 0.0, "1": 1.0, **ANSWERS}
 
 
 def read_outcomes(cells: Sequence[Cell]) -> Floats:

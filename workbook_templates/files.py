@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import hashlib
 import io
 import secrets
 from collections.abc import Iterable, Iterator
@@ -66,6 +67,10 @@ def refuse_if_locked(path: Path) -> None:
         raise InputError(
             f"{path} cannot be replaced: it is read-only, or open in another program. Close it and run again."
         ) from None
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def csv_text(text: str) -> str:

@@ -1,6 +1,5 @@
 """The folder that `build` writes: every file or none, and never over someone's work."""
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -9,7 +8,7 @@ from pathlib import Path
 from core.errors import InputError
 from workbook_templates.build import describe
 from workbook_templates.dataset import Dataset
-from workbook_templates.files import refuse_overwrite, replacing_all
+from workbook_templates.files import checksum, refuse_overwrite, replacing_all
 from workbook_templates.lab_file import lab_in
 from workbook_templates.lesson import Lesson
 from workbook_templates.stored import stored_files
@@ -75,10 +74,7 @@ def _report(progress: Progress, names: list[str], name: str, share: float) -> No
 
 
 def _checksum(path: Path) -> str:
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return checksum(path.read_bytes()) if path.is_file() else ""
 
 
 def _read_record(folder: Path) -> dict[str, str]:

@@ -5,7 +5,6 @@ Text is always quoted and numbers never are, so reading it back involves no gues
 """
 
 import csv
-import hashlib
 import io
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +17,7 @@ from pyarrow import csv as arrow_csv
 from core.arrays import Ints
 from core.design import Category, Column, Numeric
 from core.errors import InputError
-from workbook_templates.files import csv_text
+from workbook_templates.files import checksum, csv_text
 from workbook_templates.lab import Lab, Split, Stored
 from workbook_templates.lab_file import dump_lab
 from workbook_templates.table_files import Text, strings
@@ -80,7 +79,7 @@ def read_stored(path: Path, stored: Stored) -> tuple[Table, Ints]:
 
 
 def _checksum(content: bytes) -> str:
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+    return f"sha256:{checksum(content)}"
 
 
 def _to_csv(lab: Lab, dataset: "Dataset") -> bytes:

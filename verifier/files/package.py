@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from verifier.refs import Area, parse_area
+from xl_addin.levels import fold
 
 MOST_UNPACKED_BYTES = 2_200_000_000
 MOST_SQUEEZE = 100  # times the file's size; real sheets unpack to under 30 times
@@ -33,8 +34,8 @@ class Table:
 
     def column(self, header: str) -> Area | None:
         """The cells under a header, in any letter case."""
-        folded = [name.strip().casefold() for name in self.headers]
-        wanted = header.strip().casefold()
+        folded = [fold(name) for name in self.headers]
+        wanted = fold(header)
         return self.body.column(folded.index(wanted)) if wanted in folded else None
 
 

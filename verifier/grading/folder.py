@@ -1,6 +1,5 @@
 """The folder that grading writes to. A ledger there tells our files from the instructor's changes."""
 
-import hashlib
 import itertools
 from pathlib import Path
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from core.errors import InputError
-from workbook_templates.files import write_file
+from workbook_templates.files import checksum, write_file
 
 LEDGER = "ledger.json"
 EARLIER = "earlier"
@@ -32,12 +31,12 @@ class Folder:
     def write(self, name: str, content: bytes, keep_earlier: bool = False) -> None:
         """What is replaced goes to earlier/ first, unless it is ours and untouched."""
         path = self.path / name
-        self.now.files[name] = _checksum(content)
+        self.now.files[name] = checksum(content)
         if path.exists():
             old = path.read_bytes()
             if old == content:
                 return
-            if keep_earlier or _checksum(old) != self.before.files.get(name):
+            if keep_earlier or checksum(old) != self.before.files.get(name):
                 self._keep(path, old)
         write_file(path, content)
 
@@ -50,7 +49,7 @@ class Folder:
         """Remove what an earlier run wrote and this one did not, so that it cannot pass for current."""
         for path in [*self.path.glob("*.csv"), *self.path.glob("*/*.html")]:
             name = path.relative_to(self.path).as_posix()
-            if name not in self.now.files and self.before.files.get(name) == _checksum(path.read_bytes()):
+            if name not in self.now.files and self.before.files.get(name) == checksum(path.read_bytes()):
                 path.unlink()
         self.before.files = {}
         self.save_ledger()
@@ -69,7 +68,3 @@ class Folder:
                 f"{path} is damaged, or is from a newer logitsheet. Upgrade, or delete it: "
                 "the override and comment columns are kept without it."
             ) from None
-
-
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
