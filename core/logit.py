@@ -82,7 +82,9 @@ def _maximum(x: Floats, y: Bools, names: Sequence[str], basis: Basis, start: Flo
         flatness = np.vdot(point.root, basis.gram @ point.root)
         if not flatness < FLAT * len(start):
             refuse_if_separated(x, y, names, basis, point)
-    top = None if not at_top(point) else point if flatness < FLAT**2 else cross_plateau(basis.z, point)
+    top = point if at_top(point) else None
+    if top and not flatness < FLAT**2:
+        top = cross_plateau(basis.z, top)
     if top is None:
         raise separation("the predictors separate the outcomes to within rounding", names)
     if not np.isfinite(basis.coefficients(top.beta)).all():

@@ -65,7 +65,7 @@ def _is_dummy(values: Floats) -> bool:
 
 def _refuse_one_sided_level(column: Category, y: Bools) -> None:
     rows = np.bincount(2 * column.codes + y, minlength=2 * len(column.levels)).reshape(-1, 2)
-    if (one_sided := np.flatnonzero((rows > 0).sum(axis=1) == 1).tolist()) != []:
+    if one_sided := np.flatnonzero((rows > 0).sum(axis=1) == 1).tolist():
         terms, (zeros, ones) = [column.term(column.levels[at]) for at in one_sided], rows[one_sided[0]]
         where = "its only row" if zeros + ones == 1 else f"all its {zeros + ones:,} rows"
         raise separation(f'"{terms[0][:70]}" separates the outcomes (y is {int(ones > 0)} in {where})', terms)

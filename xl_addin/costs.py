@@ -1,7 +1,6 @@
 """The `costs` range: amounts that are known by their labels, so that no order can be got wrong."""
 
 import re
-from dataclasses import astuple
 
 import numpy as np
 
@@ -34,8 +33,8 @@ def read_costs(value: object, y: Field) -> Costs | RowCosts:
     return RowCosts(*(np.broadcast_to(total, len(y)) for total in totals.values()))
 
 
-def blank_rows(costs: Costs | RowCosts | None) -> list[Bools]:
-    return [np.isnan(amounts) for amounts in astuple(costs)] if isinstance(costs, RowCosts) else []
+def blank_rows(costs: Costs | RowCosts) -> list[Bools]:
+    return [np.isnan(amounts) for amounts in vars(costs).values()] if isinstance(costs, RowCosts) else []
 
 
 def _lines(value: object) -> list[Field]:

@@ -19,7 +19,7 @@ from xl_addin.curves import roc_area
 from xl_addin.model_table import logit_table, lpm_table
 from xl_addin.ranges import Range, vector
 from xl_addin.results import Result, cell, grid, labelled
-from xl_addin.samples import complete_rows, modelled, scored
+from xl_addin.samples import modelled, present, scored
 from xl_addin.scoring import predict
 from xl_addin.values import numbers
 
@@ -60,8 +60,7 @@ def THRESHOLD_SWEEP(y: a.Y, score: a.Score, thresholds: a.Thresholds = None, cos
     priced = {} if options.omitted(costs) else {"costs": costs}
     sample, cuts = scored(y, {"score": score}, **priced), GRID
     if not options.omitted(thresholds):
-        field = vector("thresholds", thresholds)
-        cuts = numbers(field)[complete_rows([field], [np.isnan(numbers(field))])]
+        cuts, _ = present(vector("thresholds", thresholds))
     return tables.sweep(sample, cuts, bool(priced))
 
 
@@ -195,8 +194,7 @@ def LIFT_TABLE(y: a.Y, score: a.Score, bins: a.Bins = None) -> Result:
 def TOP_K(score: a.Score, k: a.K) -> Result:
     """Marks exactly the k highest scores with 1 and the rest with 0. Ties go to the earlier row."""
     field = vector("score", score)
-    kept = complete_rows([field], [np.isnan(numbers(field))])
-    scores = numbers(field)[kept]
+    scores, kept = present(field)
     count = decisions.places(options.count_or_share("k", k), len(scores))
     if count > len(scores):
         raise InputError(f"k is {count:,.0f}, but there are only {len(scores):,} scores. Use a smaller k.")

@@ -76,10 +76,8 @@ def modelled(y: object, x: object, terms: object, **extra: object) -> Sample:
     for column in sample.columns:
         if isinstance(column, Category):
             refuse_identifier(column)
-        if (
-            max(map(len, map(column.term, column.levels) if isinstance(column, Category) else [column.name]))
-            > MAX_TEXT
-        ):
+        names = map(column.term, column.levels) if isinstance(column, Category) else [column.name]
+        if max(map(len, names)) > MAX_TEXT:
             raise InputError(
                 f"{quoted(column.name)} makes a name longer than {MAX_TEXT} characters. Shorten it."
             )
@@ -95,6 +93,13 @@ def complete_rows(fields: Sequence[Field], blanks: Sequence[Bools]) -> Bools:
         emptiest = max(zip(fields, blanks, strict=False), key=lambda pair: pair[1].sum())[0]
         raise InputError(f"Every row has a blank; {emptiest.title} has the most. Check that range.")
     return kept
+
+
+def present(field: Field) -> tuple[Floats, Bools]:
+    """A lone range's numbers without its blanks, and which rows those are."""
+    values = numbers(field)
+    kept = complete_rows([field], [np.isnan(values)])
+    return values[kept], kept
 
 
 def _chosen(text: str, source: Range) -> list[Term]:

@@ -11,7 +11,7 @@ from core.errors import InputError
 from xl_addin.cells import ANSWERS
 from xl_addin.levels import Label, fold, merge_levels
 from xl_addin.numerals import numeral
-from xl_addin.ranges import Field, name_of
+from xl_addin.ranges import Field
 from xl_addin.terms import quoted
 
 _FOREIGN_NUMBER = re.compile(r"[-+(]?[$€£]?\s?\d[\d.\s']*,\d+\s?[$€£%]?\)?")
@@ -86,8 +86,8 @@ def _is_text(field: Field) -> bool:
     )
 
 
-def _not_an_outcome(field: Field, shown: Label, place: str) -> InputError:
+def _not_an_outcome(field: Field, shown: str, place: str) -> InputError:
     return InputError(
-        f"{field.title} must be 0/1, TRUE/FALSE or Yes/No, but has {name_of(shown)} in {place}. "
-        f"If that label means 1, use --(range={name_of(shown)}); or check the order of the arguments."
+        f"{field.title} must be 0/1, TRUE/FALSE or Yes/No, but has {shown} in {place}. "
+        f"If that label means 1, use --(range={shown}); or check the order of the arguments."
     )
